@@ -1,0 +1,39 @@
+"""The `monitor` command. Each module here parses, calls and prints; it imports the work inside the command."""
+
+import signal
+import sys
+import traceback
+
+import typer
+
+from monitor.errors import MonitorError
+
+UNEXPECTED_FAILURE = 70
+
+app = typer.Typer(
+    help="How often did clinicians have to correct the AI's next-appointment line?",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def _commands() -> None:
+    pass
+
+
+def main() -> None:
+    # As an exception, SIGTERM lets every `finally` stop its server and remove its files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="monitor")
+    except MonitorError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(error.exit_code)
+    except Exception as error:
+        # An unforeseen exception's message may quote a note or a password, so only its place is shown.
+        traceback.print_tb(error.__traceback__)
+        print(f"{type(error).__name__}: a fault in correction-monitor. Please report the lines above.", file=sys.stderr)
+        sys.exit(UNEXPECTED_FAILURE)

@@ -1,0 +1,1 @@
+"""Sending: email, webhook, heartbeat and the Prometheus textfile."""

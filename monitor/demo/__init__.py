@@ -1,0 +1,1 @@
+"""A synthetic clinic in a throwaway PostgreSQL."""

@@ -1,0 +1,1 @@
+"""Weekly figures to a verdict. Pure functions only."""

@@ -1,0 +1,1 @@
+"""The SQLite state file: measurements and the outbox."""

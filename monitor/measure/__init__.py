@@ -1,0 +1,1 @@
+"""History rows to weekly figures."""

@@ -1,0 +1,1 @@
+"""The checks before a release. Nothing in the weekly job imports these."""

@@ -1,0 +1,44 @@
+"""A count with its denominator, and the intervals around it."""
+
+from dataclasses import dataclass
+from math import hypot, sqrt
+
+Z_95 = 1.96
+
+
+@dataclass(frozen=True)
+class Rate:
+    count: int = 0
+    of: int = 0
+
+    @property
+    def value(self) -> float:
+        return self.count / self.of
+
+    def interval(self, z: float = Z_95) -> tuple[float, float]:
+        """Wilson's score interval. The denominator must not be zero."""
+        return wilson(self.value, self.of, z)
+
+    def __add__(self, other: "Rate") -> "Rate":
+        return Rate(self.count + other.count, self.of + other.of)
+
+    def __sub__(self, other: "Rate") -> "Rate":
+        return Rate(self.count - other.count, self.of - other.of)
+
+
+def wilson(share: float, size: float, z: float = Z_95) -> tuple[float, float]:
+    pull = z * z / size
+    centre = (share + pull / 2) / (1 + pull)
+    half_width = sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
+    return (centre - half_width if share > 0 else 0.0, centre + half_width if share < 1 else 1.0)
+
+
+def newcombe(before: Rate, after: Rate, discounts: tuple[float, float] = (1, 1)) -> tuple[float, float]:
+    """The 95% interval of `after` minus `before`. Each side's size may be divided by a discount of 1 or more."""
+    before_low, before_high = wilson(before.value, before.of / discounts[0])
+    after_low, after_high = wilson(after.value, after.of / discounts[1])
+    difference = after.value - before.value
+    return (
+        difference - hypot(after.value - after_low, before_high - before.value),
+        difference + hypot(after_high - after.value, before.value - before_low),
+    )
