@@ -1,0 +1,24 @@
+"""The queries in sql/."""
+
+from functools import cache
+from importlib.resources import files
+
+from psycopg import sql
+
+
+@cache
+def _template(name: str) -> sql.SQL:
+    return sql.SQL((files("monitor.sql") / f"{name}.sql").read_text(encoding="utf-8"))
+
+
+def query(name: str, /, **parts: object) -> sql.Composed:
+    """Fill in a file's {names}: `sql` objects as they are, and any other value as a literal.
+
+    Nothing is bound as a parameter, so a % or : in the operator's own SQL stays what it is.
+    """
+    return _template(name).format(**parts)
+
+
+def operators_sql(text: str) -> sql.Composed:
+    """SQL from the config, in brackets that a trailing comment cannot swallow."""
+    return sql.SQL("({}\n)").format(sql.SQL(text.rstrip("; \t\r\n")))
