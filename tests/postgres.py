@@ -1,0 +1,125 @@
+"""Real PostgreSQL servers for the tests."""
+
+import os
+import secrets
+import time
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+import psycopg
+import pytest
+from psycopg import sql
+
+from monitor.demo.cluster import PROGRAMS_VARIABLE, throwaway_cluster
+
+IMAGE = "postgres:17"
+
+
+@dataclass(frozen=True)
+class Container:
+    host: str
+    port: int
+
+    def url(self, database="postgres", user="postgres"):
+        return f"postgresql://{user}@{self.host}:{self.port}/{database}"
+
+
+@dataclass(frozen=True)
+class Database:
+    """`role` can log in and read every table that `admin` creates in schema public."""
+
+    server: object
+    name: str
+    role: str
+    admin: psycopg.Connection
+
+    @property
+    def url(self):
+        return self.server.url(self.name, self.role)
+
+    @property
+    def admin_url(self):
+        return self.server.url(self.name)
+
+
+@contextmanager
+def fresh_database(server):
+    """A database and a role that are dropped afterwards, with any role whose name starts with that role's."""
+    token = secrets.token_hex(5)
+    name, role = f"clinic_{token}", f"reader_{token}"
+    with psycopg.connect(server.url(), autocommit=True) as postgres:
+        postgres.execute(f"CREATE DATABASE {name}")
+        postgres.execute(f"CREATE ROLE {role} LOGIN")
+        try:
+            with psycopg.connect(server.url(name), autocommit=True) as admin:
+                admin.execute(f"ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT SELECT ON TABLES TO {role}")
+                yield Database(server, name, role, admin)
+        finally:
+            postgres.execute(f"DROP DATABASE {name} WITH (FORCE)")
+            roles = postgres.execute("SELECT rolname FROM pg_roles WHERE starts_with(rolname, %s)", [role])
+            names = sql.SQL(", ").join(sql.Identifier(each) for (each,) in roles)
+            postgres.execute(sql.SQL("DROP ROLE {}").format(names))
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+
+
+def wait_for_replay(primary, standby):
+    """Return once the standby has replayed all that the primary has written."""
+    with psycopg.connect(primary.url()) as ahead, psycopg.connect(standby.url(), autocommit=True) as behind:
+        (position,) = ahead.execute("SELECT pg_current_wal_flush_lsn()").fetchone()
+        wait_until(lambda: behind.execute("SELECT pg_last_wal_replay_lsn() >= %s", [position]).fetchone()[0])
+
+
+def _docker_answers():
+    import docker
+
+    try:
+        client = docker.from_env(timeout=3)
+        client.ping()
+    except (docker.errors.DockerException, OSError):
+        return False
+    client.close()
+    return True
+
+
+@contextmanager
+def _container():
+    from testcontainers.core.container import DockerContainer
+
+    # Roles log in without a password, so the port is published to this machine alone.
+    container = (
+        DockerContainer(IMAGE, command="postgres -c fsync=off")
+        .with_env("POSTGRES_HOST_AUTH_METHOD", "trust")
+        .with_env("POSTGRES_INITDB_ARGS", "--encoding=UTF8 --locale=C")
+        .with_bind_ports(5432, ("127.0.0.1", None))
+    )
+    with container:
+        server = Container(container.get_container_host_ip(), int(container.get_exposed_port(5432)))
+        wait_until(lambda: psycopg.pq.PGconn.ping(server.url().encode()) == psycopg.pq.Ping.OK, seconds=120)
+        yield server
+
+
+@pytest.fixture(scope="session")
+def server():
+    """One server for the whole run, or for each xdist worker."""
+    start = _container if PROGRAMS_VARIABLE not in os.environ and _docker_answers() else throwaway_cluster
+    with start() as started:
+        yield started
+
+
+@pytest.fixture
+def database(server):
+    with fresh_database(server) as fresh:
+        yield fresh
+
+
+@pytest.fixture
+def start_cluster():
+    """Start private servers, which can reach one another: `start_cluster()`, `start_cluster(standby_of=primary)`."""
+    with ExitStack() as running:
+        yield lambda **options: running.enter_context(throwaway_cluster(**options))
