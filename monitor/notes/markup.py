@@ -1,0 +1,130 @@
+"""The marks that give plain text and Markdown a structure: bullets, emphasis, headings and `Words:` labels.
+
+Every repeat that could run over a long stretch is possessive, so that no pattern goes back over it.
+"""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from monitor.notes.normal import fold, section_key
+
+SPACE = r"[^\S\n]"
+OPENING = r"\[【〔《〈<"
+CLOSING = r"\]】〕》〉>"
+# "+" is left out: "+ nausea" and "- nausea" are different findings.
+BULLET = rf"(?:[-*–—](?={SPACE})|[•‣⁃∙·・･▪▫■□▶▷▸►◆◇○●◎◦★☆\uf0a7\uf0b7])"
+NUMBER = r"(?:\(?(?:\d{1,3}(?:\.\d{1,2}){0,3}|[a-zA-Z]|[ivxIVX]{2,4})(?:\)|[.、](?!\d))|[①-⑳])"
+
+_WORD = r"[^\W\d_][\w'’/&.()\-・]{0,30}+"
+_WORDS = rf"{_WORD}(?:,?{SPACE}++(?:[&/(]{SPACE}*+)?{_WORD}){{0,5}}+"
+_ITEM = re.compile(rf"(\s*+)(?:({NUMBER})|({BULLET}|[+o](?=\s)|[^\w\s\x00-\x7f【〔《〈「『“‘]))?")
+_LEAD = rf"\s*+(?:(?:{BULLET}|{NUMBER}|\+)\s*+)?"
+_RULE = re.compile(r"\s*+(?:(?:[-=_*─━]\s*+){3,}+|(?:```|~~~)\w*+\s*+)")
+_HASHES = re.compile(r"\s*+(#{1,6}+)(?:\s|(?<=##)|(?=[^\x00-\x7f]))(.*)")
+_BRACKETS = re.compile(rf"{_LEAD}[*_]*+[{OPENING}]\s*+({_WORDS})\s*+:?[{CLOSING}](?!\()[*_]*+\s*+:?(.*)")
+# A colon between digits is a time, and one before slashes is an address.
+_LABEL = re.compile(rf"{_LEAD}[*_]*+({_WORDS})[*_]*+\s*+:(?!//|(?<=\d:)\d)(?:[*_]++(?!\S))?(.*)")
+_BOLD = re.compile(rf"\s*+(?:\*\*|__)({_WORDS})(?:\*\*|(?<=__))\s*+")
+_BARE = re.compile(rf"\s*+(?:[■□◆◇●]\s*+)?({_WORDS})\s*+")
+_UNDERLINE = re.compile(r"\s*+(?:={3,}+|-{3,}+)\s*+")
+
+_EMPHASIS = re.compile(r"(?<!\d)\*\*|\*\*(?!\d)")
+_PAIRS = (
+    ("*", re.compile(r"(?<![0-9A-Za-z\\])\*(?=\S)([^*]++)(?<=\S)\*")),
+    ("_", re.compile(r"(?<!\w)__?+(?=\S)([^_]++)(?<=\S)__?+(?!\w)")),
+    ("`", re.compile(r"`([^`]++)`")),
+    ("\\", re.compile(r"\\([-+*_#.()\[\]<>!]|\n)")),
+)
+
+# Nothing else tells these from a line of text when they stand alone without markup.
+_USUAL_HEADINGS = frozenset(
+    section_key(name)
+    for name in (
+        *("Subjective", "Objective", "Assessment", "Plan", "Assessment and plan", "Chief complaint", "History"),
+        *("History of present illness", "Review of systems", "Examination", "Physical exam", "Physical examination"),
+        *("Findings", "Results", "Impression", "Diagnosis", "Medications", "Allergies", "Advice", "Instructions"),
+        *("主訴", "現病歴", "既往歴", "所見", "身体所見", "評価", "診断", "計画", "方針", "治療方針", "処方", "備考"),
+    )
+)
+
+
+class Style(Enum):
+    HASHES = auto()
+    BRACKETS = auto()
+    COLON = auto()
+    KNOWN = auto()
+    UNDERLINED = auto()
+    BOLD = auto()
+    CAPITALS = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """A line that opens a section, with any text that follows the name on that line."""
+
+    style: Style
+    name: str
+    text: str = ""
+    hashes: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """How a line stands in a list: its indent, and its bullet ("1" for any number, "" for none)."""
+
+    indent: int
+    bullet: str
+
+
+def prepare(text: str) -> str:
+    """Folded text in which every line, the first too, follows a line feed."""
+    if not text.isascii():
+        text = fold(text).removeprefix("\ufeff").replace("\u2028", "\n").replace("\u2029", "\n\n").replace("\x85", "\n")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return "\n" + text
+
+
+def without_emphasis(text: str) -> str:
+    """Strike-out marks stay, and so does a star or an underscore that has no partner."""
+    if "**" in text:
+        text = _EMPHASIS.sub("", text)
+    for mark, pair in _PAIRS:
+        if mark in text:
+            text = pair.sub(r"\1", text)
+    return text
+
+
+def is_rule(line: str) -> bool:
+    """A horizontal rule, an underline or a code fence."""
+    return _RULE.fullmatch(line) is not None
+
+
+def item(line: str) -> Item:
+    match = _ITEM.match(line)
+    assert match  # every part of the pattern is optional
+    indent, number, bullet = match.groups("")
+    return Item(len(indent.expandtabs(4)), "1" if number else bullet)
+
+
+def heading(line: str, next_line: str, known: frozenset[str] = frozenset()) -> Heading | None:
+    """The heading or `Words:` label that a line starts with. `known` holds the keys of names that need no markup."""
+    if match := _HASHES.match(line):
+        name, _, text = without_emphasis(match[2]).rstrip().rstrip("#").partition(":")
+        return Heading(Style.HASHES, name, text, len(match[1]))
+    if match := _BRACKETS.match(line):
+        return Heading(Style.BRACKETS, match[1], match[2])
+    if match := _LABEL.match(line):
+        return Heading(Style.COLON, match[1].rstrip("_"), match[2])
+    bold = _BOLD.fullmatch(line)
+    if not (match := bold or _BARE.fullmatch(line)):
+        return None
+    name = match[1].rstrip("_")
+    if (key := section_key(name)) in _USUAL_HEADINGS or key in known:
+        return Heading(Style.KNOWN, name)
+    if bold:
+        return Heading(Style.BOLD, name)
+    if _UNDERLINE.fullmatch(next_line) and not name[0].islower():
+        return Heading(Style.UNDERLINED, name)
+    return Heading(Style.CAPITALS, name) if name.isupper() else None

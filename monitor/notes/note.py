@@ -1,0 +1,60 @@
+"""What reading a note gives, whatever its format."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from monitor.notes.normal import section_key
+
+MAX_NOTE_BYTES = 1_000_000
+MAX_DEPTH = 100
+
+
+class UnreadableNoteError(Exception):
+    """A note that is malformed, too large or too deeply nested. The message holds none of its text."""
+
+
+def check_depth(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise UnreadableNoteError(f"nested beyond {MAX_DEPTH} levels")
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """A name and its own text. The sections that follow at a greater level stand under it."""
+
+    name: str
+    text: str
+    level: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """The line, and everything else. Two notes have equal `rest` when nothing but the line differs."""
+
+    line: str
+    sections: tuple[Section, ...]
+    rest: Hashable
+
+    def section(self, name: str) -> str:
+        """All the text under a name, with its subsections and their names; "" if the note has none."""
+        key = section_key(name)
+        parts: list[str] = []
+        open_level = None
+        for section in self.sections:
+            if open_level is not None and section.level > open_level:
+                parts += [section.name and f"{section.name}:", section.text]
+            elif section_key(section.name) == key:
+                parts.append(section.text)
+                open_level = section.level if key else None
+            else:
+                open_level = None
+        return " ".join(filter(None, parts))
+
+
+@dataclass(frozen=True, slots=True)
+class LineChange:
+    """The line before and after a save, and whether the save changed nothing else."""
+
+    before: str
+    after: str
+    alone: bool
