@@ -9,7 +9,6 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from apscheduler.schedulers import base
 from apscheduler.triggers.interval import IntervalTrigger
 
 from monitor import schedule
@@ -89,7 +88,8 @@ def test_a_run_that_fell_due_while_the_machine_was_suspended_starts_when_it_wake
 
     def suspend():
         time.sleep(0.1)  # Until APScheduler is asleep.
-        monkeypatch.setattr(base, "datetime", Later)
+        for part in ("schedulers", "executors"):  # The second is what drops a late run.
+            monkeypatch.setattr(f"apscheduler.{part}.base.datetime", Later)
 
     monkeypatch.setattr(schedule, "CLOCK_CHECK_SECONDS", 0.01)
     assert served(True, during=suspend).count("run") == 2
