@@ -1,0 +1,121 @@
+"""`monitor replay`."""
+
+from os.path import realpath
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from monitor.cli.options import AsJson
+from monitor.cli.terminal import print_json, print_table, progress, remark
+from monitor.errors import CHECK_FAILED, InputError
+
+if TYPE_CHECKING:
+    from monitor.prerelease.replay.gate import Verdict
+
+# No argument can hold a NUL, so this name never hides a case file.
+UNNAMED = "\0"
+
+
+class _ReplayGroup(TyperGroup):
+    """A first word that names a command runs it. Anything else, `--help` too, goes to the unnamed command."""
+
+    def make_context(self, info_name: str | None, args: list[str], parent: Any = None, **extra: Any) -> Any:
+        if args and args[0] in self.commands:
+            return super().make_context(info_name, args, parent, **extra)
+        unnamed = self.commands[UNNAMED]
+        unnamed.epilog = "\n\n".join(
+            f"monitor replay {name}: {command.get_short_help_str(120)}"
+            for name, command in self.commands.items()
+            if name != UNNAMED
+        )
+        return unnamed.make_context(info_name, args, parent, **extra)
+
+
+app = typer.Typer(cls=_ReplayGroup, help="Replay real cases over several rounds.")
+
+
+@app.command(UNNAMED, no_args_is_help=True)
+def replay(
+    file: Annotated[Path, typer.Argument(metavar="CASES.jsonl", help="The cases, one JSON object a line.")],
+    rounds: Annotated[int, typer.Option(min=1, max=1000, help="How often to run each case.")] = 3,
+    command: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CMD",
+            help='Your pipeline, in place of the built-in resolver. It reads a case and prints {"date": ...}.',
+        ),
+    ] = None,
+    timeout: Annotated[float, typer.Option(min=0.01, metavar="SECONDS", help="For one run of the command.")] = 60,
+    jobs: Annotated[int, typer.Option(min=1, max=64, help="Cases to give the command at once.")] = 4,
+    resume: Annotated[bool, typer.Option("--resume", help="Keep the answers of an interrupted run.")] = False,
+    show_stderr: Annotated[
+        bool, typer.Option("--show-stderr", help="Show the command's standard error, which may quote a transcript.")
+    ] = False,
+    allow_drift: Annotated[bool, typer.Option("--allow-drift", help="Report drift without failing.")] = False,
+    max_missed: Annotated[
+        float, typer.Option(metavar="SHARE", help="Fail if the date is missed in more than this share of the cases.")
+    ] = 0.1,
+    against: Annotated[
+        Path | None, typer.Option(metavar="OLD.json", help="An earlier --json: list what was fixed and what broke.")
+    ] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML report here.")] = None,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML here.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run every case in every round and compare the dates with the person's.
+
+    Exits 1 on a disagreement, an error, drift, too many missed dates, or a case that no longer passes.
+    """
+    from monitor.dates.cases import read_cases
+    from monitor.files import write_atomically
+    from monitor.prerelease.replay import report
+    from monitor.prerelease.replay.changes import read_earlier
+    from monitor.prerelease.replay.gate import judge
+    from monitor.prerelease.replay.pipeline import Command
+    from monitor.prerelease.replay.rounds import replay_command, replay_resolver
+
+    _check_options(command, max_missed, [file, against, html, junit])
+    cases = read_cases(file)
+    earlier = read_earlier(against, cases) if against else None
+    with progress("Replaying") as show:
+        if command:
+            pipeline = Command(command, timeout, show_stderr)
+            result = replay_command(cases, rounds, show, path=file, command=pipeline, jobs=jobs, resume=resume)
+        else:
+            result = replay_resolver(cases, rounds, show)
+    verdict = judge(result, earlier, allow_drift=allow_drift, max_missed=max_missed)
+    _print(verdict, as_json)
+    if command and not show_stderr and any(answer.error for case in result.cases for answer in case.answers):
+        remark("To see what the command said about its errors, add --show-stderr.")
+    for path, render in ((html, report.as_html), (junit, report.as_junit)):
+        if path:
+            write_atomically(path, render(verdict))
+            remark(f"Wrote {path}")
+    if not verdict.passed:
+        raise typer.Exit(CHECK_FAILED)
+
+
+def _check_options(command: str | None, max_missed: float, paths: list[Path | None]) -> None:
+    if command is not None and not command.strip():
+        raise InputError("--command is empty.", "Give your pipeline's command, or leave it out for the built-in one.")
+    if not 0 <= max_missed <= 1:
+        raise InputError("--max-missed is a share from 0 to 1.", "For a fifth of the cases, give 0.2.")
+    files = [realpath(path) for path in paths if path]
+    if len(set(files)) < len(files):
+        raise InputError("One file is named twice.", "Give the cases, --against, --html and --junit a file each.")
+
+
+def _print(verdict: "Verdict", as_json: bool) -> None:
+    from monitor.prerelease.replay import report
+
+    if as_json:
+        print_json(report.as_json(verdict))
+    else:
+        for table in report.tables(verdict):
+            print_table(table.headings, table.rows)
+            print()
+    say = remark if as_json else print
+    for line in (*verdict.notes, report.headline(verdict), *(f"  {failure.reason}" for failure in verdict.failures)):
+        say(line)

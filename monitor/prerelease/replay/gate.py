@@ -1,0 +1,69 @@
+"""Whether a replay lets the release go ahead."""
+
+from dataclasses import dataclass
+
+from monitor.prerelease.replay.changes import Changes, compare
+from monitor.prerelease.replay.scoring import Outcome, Replay, shares
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+    ids: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    replay: Replay
+    changes: Changes | None
+    failures: tuple[Failure, ...]
+    notes: tuple[str, ...]  # what this replay could not show
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+    @property
+    def failing(self) -> set[str]:
+        return {id_ for failure in self.failures for id_ in failure.ids}
+
+
+def judge(replay: Replay, earlier: dict[str, Outcome] | None, *, allow_drift: bool, max_missed: float) -> Verdict:
+    changes = compare(earlier, replay) if earlier else None
+
+    def ids(outcome: Outcome) -> list[str]:
+        return [replayed.case.id for replayed in replay.cases if replayed.outcome is outcome]
+
+    missed = [replayed.case.id for replayed in replay.cases if replayed.missed]
+    too_many = replay.missed.value > max_missed
+    # However few of the cases have a date, a pipeline that never gives one must not pass.
+    never = not any(answer.day for replayed in replay.cases for answer in replayed.answers)
+    checks = {
+        "disagreed with the person": ids(Outcome.DISAGREEMENT),
+        "ended in an error": ids(Outcome.ERROR),
+        "drifted between rounds": [] if allow_drift else ids(Outcome.DRIFT),
+        f"missed the person's date, over the limit of {max_missed * 100:g}%": missed if too_many else [],
+        "missed the person's date, and no case got a date at all": missed if never and not too_many else [],
+        "passed in the earlier replay and not in this one": changes.broke if changes else (),
+    }
+    failures = tuple(
+        Failure(f"{len(found)} of {len(replay.cases)} cases {what}.", frozenset(found))
+        for what, found in checks.items()
+        if found
+    )
+    return Verdict(replay, changes, failures, _notes(replay, allow_drift))
+
+
+def _notes(replay: Replay, allow_drift: bool) -> tuple[str, ...]:
+    cases = [replayed.case for replayed in replay.cases]
+    unanswered = sum(not case.has_expected for case in cases)
+    unread = sum(len(case.transcripts) > replay.rounds for case in cases)
+    allowed = shares(replay.cases)[Outcome.DRIFT].count if allow_drift else 0
+    notes = {
+        "With one round, drift was not measured.": replay.rounds == 1,
+        f"{allowed} of {len(cases)} cases drifted, which --allow-drift permits.": allowed,
+        f"{unanswered} of {len(cases)} cases have no `expected`, so there was no answer to compare with.": unanswered,
+        f"{unread} of {len(cases)} cases have more transcripts than rounds. Raise --rounds to use them all.": unread,
+        f"{replay.resumed} of {len(cases) * replay.rounds} answers come from an interrupted run.": replay.resumed,
+    }
+    return tuple(note for note, applies in notes.items() if applies)

@@ -1,0 +1,103 @@
+"""One answer to one case: from the built-in resolver, or from the user's command."""
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+from monitor.dates import resolve
+from monitor.dates.cases import Case
+from monitor.prerelease.shell import run_command
+
+# Each of these gives away the person's answer.
+WITHHELD = frozenset({"expected", "person_line", "accepted"})
+MAX_RULE_LENGTH = 64
+_QUOTED_LENGTH = 5
+
+
+@dataclass(frozen=True)
+class Answer:
+    """An `error` is in our words alone: whatever a pipeline prints may quote the transcript."""
+
+    day: str | None = None  # YYYY-MM-DD
+    rule: str | None = None
+    error: str | None = None
+
+
+def ask_resolver(case: Case, round_: int) -> Answer:
+    utterances = case.transcripts[(round_ - 1) % len(case.transcripts)] if case.transcripts else case.utterances
+    if case.audio and not utterances:
+        return Answer(error="the case has only audio, which needs --command")
+    try:
+        decision = resolve(utterances, case.consulted_on)
+    except Exception as error:
+        return Answer(error=f"the resolver raised {type(error).__name__}")
+    return Answer(decision.date.isoformat() if decision.date else None, decision.rule)
+
+
+def question(case: Case, round_: int, folder: Path) -> bytes:
+    """What a command reads: the case with this round's transcript, less the answer. `folder` holds the case file."""
+    given = {key: value for key, value in case.raw.items() if key not in WITHHELD}
+    if transcripts := given.get("transcripts"):
+        given["utterances"] = transcripts[(round_ - 1) % len(transcripts)]
+    if case.audio and os.path.exists(audio := folder / case.audio):  # noqa: PTH110 (Path.exists raises on long names)
+        given["audio"] = str(audio.absolute())
+    return json.dumps(given).encode() + b"\n"
+
+
+@dataclass(frozen=True)
+class Command:
+    line: str
+    timeout: float
+    show_stderr: bool = False
+
+    def ask(self, given: bytes, round_: int, stop: Event) -> Answer:
+        run = run_command(
+            self.line,
+            timeout=self.timeout,
+            stop=stop,
+            env=os.environ | {"MONITOR_ROUND": str(round_)},
+            stdin=given,
+            stderr="show" if self.show_stderr else "discard",
+        )
+        return _read_answer(run.output, given) if run.exit_code == 0 else Answer(error=f"the command {run.ending}")
+
+
+def _read_answer(output: str, given: bytes) -> Answer:
+    if not output.strip():
+        return Answer(error="the command printed nothing")
+    try:
+        printed = json.loads(output.removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        return Answer(error="the output is not one JSON document (logs belong on standard error)")
+    if not isinstance(printed, dict) or "date" not in printed:
+        return Answer(error='the output is not an object with the key "date"')
+    if printed["date"] is not None and not _is_day(printed["date"]):
+        return Answer(error='"date" is neither a real date as "YYYY-MM-DD" nor null')
+    return Answer(printed["date"], _rule_name(printed.get("rule"), given))
+
+
+def _is_day(value: Any) -> bool:
+    try:
+        return bool(date.fromisoformat(value).isoformat() == value)
+    except (TypeError, ValueError):
+        return False
+
+
+def _rule_name(rule: object, given: bytes) -> str | None:
+    """The rule reaches the reports, so one that is prose, or quotes the case, is not passed on."""
+    if rule is None or rule == "":
+        return None
+    name = str(rule)
+    if len(name) > MAX_RULE_LENGTH or not name.isprintable():
+        return "withheld"
+    if re.fullmatch(r"[A-Za-z0-9_.:/-]+", name):
+        return name
+    case = json.loads(given)
+    spoken = json.dumps([case.get("utterances"), case.get("transcripts")], ensure_ascii=False).casefold()
+    pieces = (name[start : start + _QUOTED_LENGTH] for start in range(max(1, len(name) - _QUOTED_LENGTH + 1)))
+    return "withheld" if any(piece.casefold() in spoken for piece in pieces) else name

@@ -1,0 +1,139 @@
+"""A verdict as tables, HTML, JUnit XML and JSON. Each holds ids, dates and rule names, and no transcript text."""
+
+from dataclasses import asdict, dataclass
+from itertools import groupby
+
+from monitor.prerelease.junit import JUnitCase, junit_xml
+from monitor.prerelease.replay.gate import Verdict
+from monitor.prerelease.replay.pipeline import Answer
+from monitor.prerelease.replay.scoring import Outcome, Replayed, shares
+from monitor.rates import Rate
+
+_WORST_FIRST = (Outcome.DISAGREEMENT, Outcome.ERROR, Outcome.DRIFT, Outcome.INFORMATIONAL, Outcome.PASS)
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    headings: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+
+
+def headline(verdict: Verdict) -> str:
+    passes, rounds = shares(verdict.replay.cases)[Outcome.PASS], verdict.replay.rounds
+    over = "1 round" if rounds == 1 else f"{rounds} rounds"
+    return f"{'Passed' if verdict.passed else 'FAILED'}: {passes.count} of {passes.of} cases pass over {over}"
+
+
+def tables(verdict: Verdict) -> list[Table]:
+    """Those that have rows."""
+    every = (_outcomes(verdict), _changes(verdict), _not_passing(verdict), _rules(verdict))
+    return [table for table in every if table.rows]
+
+
+def as_html(verdict: Verdict) -> str:
+    from monitor.templates import environment
+
+    page = environment().get_template("replay.html.j2")
+    return page.render(verdict=verdict, headline=headline(verdict), tables=tables(verdict))
+
+
+def as_junit(verdict: Verdict) -> str:
+    """A case is red exactly when it is a reason for exit code 1."""
+    failing = verdict.failing
+    return junit_xml("replay", (_junit_case(case, case.case.id in failing) for case in verdict.replay.cases))
+
+
+def as_json(verdict: Verdict) -> dict[str, object]:
+    replay = verdict.replay
+    return {
+        "cases": [_json_case(case) for case in replay.cases],
+        **_json_shares(shares(replay.cases)),
+        "missed": {"count": replay.missed.count, "of": replay.missed.of, "interval": replay.missed.interval()},
+        "rules": {rule: _json_shares(rates) for rule, rates in replay.by_rule().items()},
+        "rounds": replay.rounds,
+        "against": asdict(verdict.changes) if verdict.changes else None,
+        "passed": verdict.passed,
+        "failures": [failure.reason for failure in verdict.failures],
+        "notes": verdict.notes,
+    }
+
+
+def _outcomes(verdict: Verdict) -> Table:
+    rows: list[tuple[str, ...]] = []
+    for outcome, rate in shares(verdict.replay.cases).items():
+        unmeasured = outcome is Outcome.DRIFT and verdict.replay.rounds == 1
+        rows.append((outcome, "not measured", "", "") if unmeasured else (outcome, *_share(rate)))
+        if outcome is Outcome.INFORMATIONAL:
+            rows.append(("  of which missed", *_share(verdict.replay.missed)))
+    return Table("Outcomes", ("Outcome", "Cases", "Share", "95% interval"), rows)
+
+
+def _rules(verdict: Verdict) -> Table:
+    rows: list[tuple[str, ...]] = []
+    for rule, rates in verdict.replay.by_rule().items():
+        rest = (f"{rates[outcome].count} {outcome}" for outcome in _WORST_FIRST[:-1] if rates[outcome].count)
+        rows.append((rule, *_share(rates[Outcome.PASS]), ", ".join(rest)))
+    return Table("By rule", ("Rule", "Pass", "Share", "95% interval", "The rest"), rows)
+
+
+def _not_passing(verdict: Verdict) -> Table:
+    cases = [case for case in verdict.replay.cases if case.outcome is not Outcome.PASS]
+    cases.sort(key=lambda case: (_WORST_FIRST.index(case.outcome), not case.missed))
+    rows: list[tuple[str, ...]] = [(c.case.id, c.outcome, c.rule, _expected(c), _answers(c)) for c in cases]
+    return Table("Cases that did not pass", ("Case", "Outcome", "Rule", "Expected", "Answers"), rows)
+
+
+def _changes(verdict: Verdict) -> Table:
+    changes = asdict(verdict.changes) if verdict.changes else {}
+    rows: list[tuple[str, ...]] = [
+        (change, str(len(ids)), ", ".join(ids))
+        for change, ids in changes.items()
+        if ids or change in ("fixed", "broke")
+    ]
+    return Table("Against the earlier replay", ("Change", "Cases", "Which"), rows)
+
+
+def _share(rate: Rate) -> tuple[str, str, str]:
+    low, high = rate.interval()
+    return f"{rate.count} of {rate.of}", f"{rate.value:.1%}", f"{low:.1%} to {high:.1%}"
+
+
+def _expected(case: Replayed) -> str:
+    return (case.expected or "no date") if case.case.has_expected else "not given"
+
+
+def _answers(case: Replayed) -> str:
+    runs = ((word, len(list(run))) for word, run in groupby(a.error or a.day or "no date" for a in case.answers))
+    return ", ".join(word if times == 1 else f"{word} ×{times}" for word, times in runs)
+
+
+def _junit_case(case: Replayed, failing: bool) -> JUnitCase:
+    if case.outcome is Outcome.PASS:
+        return JUnitCase(case.case.id, "passed")
+    message = f"{case.outcome}: expected {_expected(case)}; got {_answers(case)}"
+    if case.outcome is Outcome.ERROR:
+        return JUnitCase(case.case.id, "error", message)
+    return JUnitCase(case.case.id, "failure" if failing else "skipped", message)
+
+
+def _json_case(case: Replayed) -> dict[str, object]:
+    return {
+        "id": case.case.id,
+        "outcome": case.outcome,
+        "answers": [_json_answer(answer) for answer in case.answers],
+        **({"expected": case.expected} if case.case.has_expected else {}),
+        "rule": case.rule,
+        "errors": list(dict.fromkeys(answer.error for answer in case.answers if answer.error)),
+    }
+
+
+def _json_answer(answer: Answer) -> str | None:
+    return "error" if answer.error else answer.day
+
+
+def _json_shares(rates: dict[Outcome, Rate]) -> dict[str, object]:
+    return {
+        "counts": {outcome: rate.count for outcome, rate in rates.items()},
+        "intervals": {outcome: rate.interval() for outcome, rate in rates.items()},
+    }
