@@ -1,0 +1,184 @@
+"""How English shows what a date is about, and whether it was agreed."""
+
+from monitor.dates.vocabulary import Pattern, Talk, named
+
+
+def _words(*alternatives: str) -> Pattern:
+    return Pattern(*alternatives, before=r"\b", after=r"\b")
+
+
+_WORD = r"(?:[\w'-]+ )"
+_ABOUT = (
+    r"(?:(?:about|around|roughly|approximately|like|maybe|probably|say|just|only|at least|almost|another|a good) )*"
+)
+_TEST = (
+    r"(?:mri|ct|cat scan|scans?|x-? ?rays?|ultrasound|sonogram|echo(?:cardiogram)?|ecg|ekg|eeg|emg|\w+oscopy|biopsy"
+    r"|\w+ogram|\w+ography|imaging|tests?|testing|labs?|lab work|bloods|blood ?(?:work|draw|sample)|a1c|panel|holter"
+    r"|surgery|operation|procedure|injections?|infusion|shots?|jabs?|vaccin\w+|booster|dexa|spirometry|screening"
+    r"|sleep study|smear|swab|sample|chemo\w*|dialysis|admission)"
+)
+_OTHER_CARER = (
+    r"(?:\w+ologist|\w+ology|specialist|surgeon|dentist|dental|optician|optometrist|physio\w*|physical therap\w+|pt"
+    r"|therapist|dieti[ct]ian|nutritionist|podiatrist|psychiatrist|ortho\w*|pharmac\w+|primary care|pcp"
+    r"|(?:eye|heart|skin|kidney) (?:doctor|clinic)|another (?:doctor|clinic|hospital))"
+)
+_RELATIVE = r"(?:husband|wife|son|daughter|mother|mum|mom|father|dad|sister|brother|partner)"
+
+_TOPICS = {
+    # Words that only look like a cue.
+    "neutral": (
+        rf"(?:after|once|before|with|following|when|until) {_WORD}{{0,3}}{_TEST}(?: results?)?(?: (?:is|are) \w+)?",
+        rf"(?:go over|go through|discuss|review|look at|talk about|for) {_WORD}{{0,3}}results?",
+        rf"(?:go over|go through|discuss|look at|talk about) {_WORD}{{0,2}}{_TEST}",
+        r"(?:same as|like|than|as) last time|(?:like|as) (?:i|we|you) (?:said|discussed)|return to (?:the )?er",
+        r"(?:post|pre)[- ]?(?:op\w*|surgery)|(?:at|in|to) the surgery",
+    ),
+    "past": (
+        r"last (?:time|visit|appointment|seen|saw|came)|previous(?:ly| \w+)|saw (?:you|me|him|her)|came|missed",
+        r"(?:told me|told you|supposed|meant) to(?: come back| come in| see \w+| follow up| return)?",
+        r"born|birth(?:day)?|dob|started|began|happened|diagnosed|were (?:here|in|seen)|was (?:here|in|seen)",
+    ),
+    "elsewhere": (
+        rf"(?:(?:follow[- ]?up|appointment|visit|review) (?:with|at) {_WORD}{{0,2}})?{_OTHER_CARER}"
+        r"(?:'s)?(?: (?:appointment|follow[- ]?up|visit|will see you))?",
+        rf"{_RELATIVE}(?:'s| has an?) {_WORD}?(?:appointment|visit|check-? ?up|follow[- ]?up)",
+        r"they(?:'ll| will| can| should| want to) (?:see you|get you in)|refer(?:ral|ring|red)?",
+    ),
+    "test": (rf"(?:(?:follow[- ]?up|next|repeat|recheck) (?:your |the |that )?{_WORD}?)?{_TEST}(?: appointment)?",),
+    "aside": (
+        r"(?:results?|it|they|pain|symptoms?|rash|labs?) (?:\w+ )?(?:comes?|be|came) back",
+        r"(?:return|go back|get back|be back|back) to (?:work|school|sports?|play\w*|normal|running|activit\w+)",
+        r"results?|calls?|phone|ring|text|e-?mail|message|letter|hear from|let (?:me|us|you) know",
+        r"take|taking|tablets?|pills?|dose|course|cream|antibiotics?|medications?|prescri\w+|refills?|supply",
+        r"start|stop|finish|increase|reduce|taper|wear|rest|avoid|runs? out|expires?|heal\w*|clear\w*|improve\w*",
+        r"better(?= (?:in|by|within))|settle\w*|dissolve|resolve\w*|gone|due date|wedding|exams?|flight|race",
+    ),
+    "returning": (
+        r"see(?:ing)? (?:you|ya|me|us|him|her|them|each other)(?! (?:have|had|are|were|'ve|'re)\b)(?: back| again)?",
+        r"follow(?:ing)?[- ]?ups?|f/u|rtc|next (?:appointment|appt|visit|review|check\w*|consultation|one|time)",
+        r"(?:have|bring|want|get|need|like) (?:you|me|him|her) back|(?:look at|check on) you|be seen|see \w+ again",
+        r"review|re-?check|re-?assess|re-?evaluate|re-?examine|revisit|check-? ?up|check back|catch up|touch base",
+        r"meet(?: again)?|(?:another|a) look|(?:look at|check) (?:\w+ ){1,2}again|see how (?:you|things|it|that)",
+        r"(?:return|routine) (?:visit|appointment)|(?:appointment|visit) with me|wound check|reconvene",
+    ),
+    "attend": (
+        r"(?:come|coming|comes|pop|drop|stop|swing|call) (?:on |right )?(?:back|in|by|round|again)|come|return",
+        r"appointments?|appt|visit|back (?:here|in|on|with)|be back|expect you|(?:have|get|fit|squeeze|bring) you in",
+        r"(?:put|pencil\w*|book\w*|got|have|schedul\w+) (?:you|me|him|her) (?:down|in|for|on)|your card",
+    ),
+    "offer": (
+        r"book\w*|(?:re)?schedul\w+|slots?|openings?|availab\w+|free|space|room|pencil\w*|earliest|diary",
+        r"(?:how|what) about|let'?s (?:say|do|go|try|aim)|(?:shall|should|can|could) (?:we|i|you) (?:say|do|try|go)",
+        r"(?:make|move|push|change|switch|shift|bring|leave|keep|call|put) (?:it|that|this|things)|instead",
+        r"(?:i|we)(?: can| could|'ll| will) (?:do|offer|manage|say|go with)|go (?:with|for)|stick (?:with|to)|prefer",
+        r"works?(?= ?(?:$|[^\w ]|for|better|best|well|fine|too))|suits?|possible|i meant?|i'll take|we have|i have",
+    ),
+}
+
+_TROUBLE = (
+    r"(?:wors\w+|not|no|any\w*|still|persist\w*|continu\w+|pain\w*|fever|temperature|bleed\w*|swell\w*|red|spreads?"
+    r"|problems?|trouble|concern\w*|worr\w+|need\w*|necessary|required|flares?|returns?|recurs?|comes? back|develops?"
+    r"|notice|changes?|happens?|starts?|gets?|becomes?|feel|hurts?|bother\w*|unwell|sick|abnormal|\w+n't|fails?)"
+)
+_HARMLESS = (
+    r"(?! (?:that|this|it)(?:'s| is)? (?:ok|okay|alright|all right|fine|works|suits|convenient|possible|easier)"
+    r"| you (?:can|could|like|would|don't mind|prefer|'re free|are free)| (?:all|everything|things)(?:'s| is| are)? "
+    r"(?:go|look|well|fine|ok|stay)| there(?: are|'s| is) no | no (?:problem|issue)| nothing)"
+)
+_IF = rf"(?<!see )(?<!even )(?<!know )(?<!check )(?:if|in case){_HARMLESS} {_WORD}{{0,7}}?{_TROUBLE}"
+_SEEK_HELP = r"(?:call|ring|phone|let (?:me|us) know|message|contact|go to|sooner|earlier|reach out|get in touch)"
+_PLAIN = (
+    r"(?:okay|ok|yes|yeah|yep|no|right|alright|all|sure|fine|good|great|perfect|lovely|well|oh|so|then|now|sorry|wait"
+    r"|actually|please|thanks|thank you|that|that's|that'll|that'd|it|it's|it'll|is|be|will|would|which|was|makes"
+    r"|the|a|on|in|at|for|of|to|us|takes|brings|puts|about|around|roughly|say|maybe|perhaps|probably|or|and|not|you|me"
+    r"|know|mean|i|i'd|think|guess|time|from|today|exactly|better|best|easier|sounds|should|same|again|doctor|got"
+    r"|morning|afternoon|o'clock|am|pm|half|past|thirty|nine|ten|eleven|two|three|four|after|does|ideally|rather"
+    r"|correction|said|did|noted|see|there|we're|looking|looks|like|\d+)\b"
+)
+
+TALK = Talk(
+    noise=Pattern(
+        r"\b(?:u[hm]+|erm?|hmm+|ah|mm+)\b(?: ?,)? ?| (?=[ ,.?!]|n't|na\b|'s\b)|(?<=, )you know ?, ?",
+    ),
+    sentence_end=Pattern(r"(?<!\bdr)(?<!\b[ap])(?<!\b[ap]\.m)\.(?!\d)|[?!\n]"),
+    clause_end=Pattern(
+        r"(?<!\bdr)(?<!\b[ap])(?<!\b[ap]\.m)\.(?!\d)|[?!;\n—]",
+        r"\b(?:and(?! see| we'll see how)|but|so|because|otherwise|meanwhile|okay|alright)\b",
+        r"\b(?=(?:i'll|we'll|i want|i wanna|i'd like|i'm gonna|let's|how about|what about|(?:could|can) (?:we|i))\b)",
+        r", (?=(?:i|i'm|i've|we|we're|my|your|you|you'll|please|then)\b(?! mean))",
+    ),
+    topics=named(_TOPICS, before=r"\b", after=r"\b"),
+    not_a_day_before=Pattern(
+        r"\b(?:since|until|till|til|through|before|by|from|every|each|per|last|past|previous|week of|as of|within"
+        rf"|starting|(?:then|and) again (?:in|on|at)|after that,? {_WORD}{{0,6}}(?:in|on)) (?:the )?{_ABOUT}$"
+    ),
+    not_a_day_after=Pattern(r"'?s? (?:ago|old|last (?:year|week)|onwards?)\b|'s\b(?! (?:time|fine|good|no|ok|full))"),
+    duration_before=Pattern(
+        r"(?:(?<!appointment )(?<!up )(?<!down )(?<!you )(?<!you in )(?<!with me )(?<!visit )(?<!back )(?<!go )"
+        r"(?<!booked )(?<!scheduled )(?<!book it )(?<!one )(?<!aim )(?<!review )\bfor"
+        r"|\b(?:over|during|been|once|twice|times|first|next|that|those|these|lasts?|lasted|takes?|took|had|up to|x))"
+        rf" (?:the )?(?:next |first |last |past )?{_ABOUT}$"
+    ),
+    duration_after=Pattern(
+        r"(?:'s?|s')?[ -](?:worth|supply|course|of|off|pregnant|gestation|history|period|trial|taper|prescription"
+        r"|before(?:hand)?|prior|in advance|apart|a week|a month|in a row|straight|post|notice|late)\b"
+    ),
+    other_start_before=Pattern(r"\b(?:after (?:the|your) \w+|afterwards?),? (?:in )?(?:about )?\(later\)$"),
+    other_start_after=Pattern(r" (?:after|following|from (?:the|your|when|then))\b(?! all)"),
+    plain_before=Pattern(rf"(?:\W*{_PLAIN})*\W*"),
+    plain_after=Pattern(rf"(?:\W*{_PLAIN})*\W*"),
+    condition=_words(_IF, rf"should (?:it|you|the|things|they|anything|symptoms) {_WORD}{{0,3}}?{_TROUBLE}", "if not"),
+    condition_over=_words(
+        r"otherwise|either way|regardless|in any (?:case|event)|anyway|other than that|apart from that|for now|but",
+        r"failing that|as planned|whatever happens|if not(?=,? (?:i'll|we'll) see)",
+        rf"{_SEEK_HELP}\b.{{0,60}}?\b(?:see you|follow[- ]?up|next (?:appointment|visit))",
+        r"(?:and|okay|alright) (?:then )?(?:i'll|we'll|i will|we will|i want to|i wanna|i'd like to|let's)",
+    ),
+    condition_after=Pattern(
+        rf"(?:'? time| or so)?,? (?:but )?(?:only )?(?:{_IF}\b(?!.{{0,80}}\b(?:{_SEEK_HELP}|come|we'll|we can|i'll)\b)"
+        r"|as needed|prn)"
+    ),
+    rejected_before=Pattern(
+        r"\b(?:not|instead of|rather than|forget(?: about)?|scrap|scratch|cancel(?:ling)?|skip|never mind|ignore)"
+        r"(?: (?:on|in|the|that|your|appointment|for))* $"
+    ),
+    rejected_after=Pattern(r"(?: is| would be|'s) (?:out|off|wrong|cancell?ed)\b"),
+    alternative=Pattern(r"[^.?!]{0,24}\bor(?: (?:on|in|the|else|maybe|there's))* "),
+    decline=_words(
+        r"(?:fully|all|already) booked|booked (?:up|out|solid)|(?:we're|clinic's|is|are|i'm|that's|looks) full",
+        r"(?:we're|we are|is|'s|be) (?:closed|shut)|no (?:slots?|openings?|availability|space|room|clinic)",
+        r"nothing (?:free|available|open|left)|(?:not|n't) (?:available|free|in clinic|possible|convenient)",
+        r"(?:can't|cannot|can not|couldn't|won't be able to|not able to|unable to) (?:make|do|come|manage|attend)",
+        r"(?:doesn't|won't|wouldn't|does not|will not|not going to|not gonna) (?:work|suit)|no good|unavailable",
+        r"(?:bank|public) holiday|too (?:soon|late|long|early|far)|(?:scratch|scrap|forget|cancel) (?:that|it)",
+        r"don't have (?:anything|any \w+)|(?:is|'s) taken|clash\w*|rather not",
+    ),
+    excuse=_words(
+        r"can't|cannot|away|working|at work|busy|holiday|vacation|trip|travel\w*|abroad|out of (?:town|the \w+)",
+        r"conference|on leave|i'm (?:off|out)|not (?:here|in|around|great|good|ideal)|won't be|closed|full|shift",
+        r"difficult|tricky|hard|bad|awkward|a problem|i work|(?:i have|i've got|i have got) (?:an?|my|to|work)",
+    ),
+    that_day=_words(r"that (?:day|date|week|morning|afternoon|one|\w+day)|then(?= ?[.,!]|$)|that's"),
+    time_of_day=_words(r"mornings?|afternoons?|evenings?|o'clock|\d ?[ap]m|\d:\d\d|that time|noon"),
+    refusal=Pattern(r"\W*(?:oh\W+)?(?:no\b(?! problem| worries|t at all)|(?:i'm )?afraid not|unfortunately)"),
+    accept=_words(
+        r"(?<!not )(?<!n't )(?:fine|perfect|great|ideal|no problem)|that works|i can (?:manage|make|come|do|swap)",
+        r"i'll (?:manage|be there|make it work|swap|rearrange|sort|take)|see you then",
+    ),
+    change=_words(
+        r"actually|instead|rather|sorry|i meant?|correction|wait|hang on|hold on|second thoughts?|scratch that|no(?=,)",
+        r"(?:make|move|push|change|switch|shift|bring|pull|put) (?:it|that|this|you back|you to)|in that case",
+        r"(?:moved|changed|pushed|switched)|reschedul\w+|my mistake|misspoke|better (?:still|yet)|tell you what",
+        r"come to think|in fact|after all|no (?:no|let's|make)|oops|apologies|misread|wrong|sooner|next available",
+    ),
+    change_after=_words(r"instead|rather|i mean|after all|(?:be|is|'s) (?:better|easier|safer|best)|suits? me better"),
+    request=_words(
+        r"(?:could|can|may|might|shall) (?:we|i|it|you)|(?:how|what) about|possible|any chance|prefer|do you have",
+        r"is there|would .{0,30}(?:work|be|do|suit)|(?:i|we) (?:can|could) (?:do|offer|come)",
+    ),
+    keep=_words(
+        r"(?:keep|stick|stay|leave|go back)(?: \w+){0,3} (?:original|first one|as (?:it is|is|planned|it was|booked))",
+        r"(?:keep|leave) (?:it|that|the appointment)(?= ?[.,]| then|$)|as originally|original (?:one|date|day|plan)",
+        r"what we (?:had|said)|keep what",
+    ),
+)

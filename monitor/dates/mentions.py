@@ -1,0 +1,132 @@
+"""A spoken day placed on the calendar."""
+
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from enum import Enum, auto
+
+from monitor.dates.days import in_week_of, months_on, nearest, next_occurrence, real_date, weekday_after
+from monitor.dates.phrases import Phrase
+from monitor.dates.vocabulary import Kind
+
+NEAR = 7
+"""A stated date and a spoken interval agree when they are at most this many days apart."""
+
+_HALF_A_MONTH = 16
+_HALF_A_YEAR = 183
+
+
+class Precision(Enum):
+    STATED = auto()  # "October 19th"
+    RELATIVE = auto()  # "in four weeks", "next week on Tuesday"
+    VAGUE = auto()  # "in two or three weeks"
+    MONTH_SCALE = auto()
+
+
+@dataclass(frozen=True)
+class Mention:
+    phrase: Phrase
+    precision: Precision
+    date: date | None  # None where the calendar has no such day; the middle of the span where it is not exact
+    weekday: int | None = None  # as spoken with a stated date
+    slack: int = NEAR
+
+    @property
+    def weekday_agrees(self) -> bool:
+        return self.date is not None and self.weekday in (None, self.date.weekday())
+
+    def allows(self, day: date | None) -> bool:
+        return day is not None and self.date is not None and abs((day - self.date).days) <= self.slack
+
+
+def place(phrase: Phrase, today: date, last: Mention | None) -> Mention:
+    """`last` is the day under discussion, from which "the 19th", "Friday" and "a week later" take the rest."""
+    token, anchor = phrase.token, last.date if last else None
+    match token.kind:
+        case Kind.DATE:
+            return Mention(phrase, Precision.STATED, _stated(phrase, today, anchor), phrase.weekday)
+        case Kind.WEEKDAY:
+            return _weekday(phrase, today, last)
+        case Kind.INTERVAL | Kind.NEAR_DAY:
+            return _interval(phrase, today)
+        case Kind.SHIFT:
+            return _shift(phrase, today, last)
+        case Kind.WEEK:
+            week = today + timedelta(weeks=token.values["ahead"])
+            if phrase.weekday is None:
+                return Mention(phrase, Precision.VAGUE, in_week_of(week, 3), slack=NEAR)
+            return Mention(phrase, Precision.RELATIVE, in_week_of(week, phrase.weekday))
+        case Kind.MONTH:
+            return Mention(phrase, Precision.MONTH_SCALE, _in_month(phrase, today, 16), slack=_HALF_A_MONTH)
+        case Kind.SEASON:
+            return Mention(phrase, Precision.MONTH_SCALE, today + timedelta(_HALF_A_YEAR), slack=_HALF_A_YEAR)
+        case Kind.RANGE | Kind.MONTHS:
+            longest = max(token.days, token.values.get("upto", 0) * token.values.get("unit", 1))
+            middle, spread = today + timedelta((token.days + longest) // 2), (longest - token.days) // 2
+            if token.kind is Kind.RANGE:
+                return Mention(phrase, Precision.VAGUE, middle, slack=spread + NEAR)
+            return Mention(phrase, Precision.MONTH_SCALE, middle, slack=spread + max(_HALF_A_MONTH, longest // 8))
+
+
+def _stated(phrase: Phrase, today: date, anchor: date | None) -> date | None:
+    values = phrase.token.values
+    if "nth" in values:
+        middle = _in_month(phrase, today, 28)
+        return middle and weekday_after(middle - timedelta(28), values["weekday"]) + timedelta(weeks=values["nth"] - 1)
+    if "first" in values:
+        month, day = values["first"], values["second"]
+        return _on(phrase, today, month, day) if month <= 12 else _on(phrase, today, day, month)
+    if "month" in values or "ahead" in values:
+        return _in_month(phrase, today, values["day"])
+    days = (months_on(anchor or today, months, values["day"]) for months in (0, 1, -1))
+    return nearest((day for day in days if day and day > today), anchor or today)
+
+
+def _in_month(phrase: Phrase, today: date, day: int) -> date | None:
+    values = phrase.token.values
+    if "ahead" in values:
+        return months_on(today, values["ahead"], day)
+    return _on(phrase, today, values["month"], day)
+
+
+def _on(phrase: Phrase, today: date, month: int, day: int) -> date | None:
+    year = phrase.token.year
+    if year is None:
+        return next_occurrence(month, day, today + timedelta(1))
+    return real_date(year, month, day) if abs(year - today.year) <= 150 else None
+
+
+def _interval(phrase: Phrase, today: date) -> Mention:
+    values = phrase.token.values
+    start = (
+        weekday_after(today, values["weekday"]) if "weekday" in values else today + timedelta(values.get("start", 0))
+    )
+    day = start + timedelta(phrase.token.days)
+    if phrase.talk.other_start_before.within(phrase.before) or phrase.talk.other_start_after.opens(phrase.after):
+        return Mention(phrase, Precision.VAGUE, day, slack=_HALF_A_YEAR)
+    if phrase.weekday is not None and phrase.weekday != day.weekday():
+        if phrase.token.days % 7:
+            return Mention(phrase, Precision.VAGUE, day)
+        day = in_week_of(day, phrase.weekday)
+    return Mention(phrase, Precision.RELATIVE, day)
+
+
+def _shift(phrase: Phrase, today: date, last: Mention | None) -> Mention:
+    if last is None or last.date is None:
+        return Mention(phrase, Precision.VAGUE, today, slack=_HALF_A_YEAR)
+    day = last.date + timedelta(-phrase.token.days if "back" in phrase.token.values else phrase.token.days)
+    if last.precision in (Precision.VAGUE, Precision.MONTH_SCALE):
+        return replace(last, phrase=phrase, precision=Precision.VAGUE, date=day)
+    return Mention(phrase, Precision.RELATIVE, day if phrase.weekday is None else in_week_of(day, phrase.weekday))
+
+
+def _weekday(phrase: Phrase, today: date, last: Mention | None) -> Mention:
+    weekday, ahead = phrase.token.values["weekday"], phrase.token.values.get("ahead")
+    coming = weekday_after(today, weekday)
+    if last and last.date and ahead is None:
+        if last.precision in (Precision.STATED, Precision.RELATIVE) or last.phrase.token.kind is Kind.WEEK:
+            return Mention(phrase, Precision.RELATIVE, in_week_of(last.date, weekday))
+        return last
+    if ahead and coming == in_week_of(today, weekday):
+        # Said on a Monday, "next Friday" is this week's to some people and next week's to others.
+        return Mention(phrase, Precision.VAGUE, coming)
+    return Mention(phrase, Precision.RELATIVE, coming)

@@ -1,0 +1,56 @@
+"""A transcript as one folded text without fillers, and the way back to the words as they were given."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+from monitor.dates.decision import Evidence, Utterance, Utterances
+from monitor.dates.languages import fold, language_of
+from monitor.dates.vocabulary import Language
+
+
+@dataclass(frozen=True)
+class Turn:
+    number: int
+    original: str
+    language: Language
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Transcript:
+    text: str  # a line for each turn
+    turns: tuple[Turn, ...]
+
+
+def read_transcript(utterances: Utterances) -> Transcript:
+    lines, turns, start = [], [], 0
+    for number, utterance in enumerate([utterances] if isinstance(utterances, str) else utterances):
+        if isinstance(utterance, str):
+            original = utterance
+        else:
+            original = utterance.text if isinstance(utterance, Utterance) else utterance["text"]
+        language = language_of(original)
+        line = language.talk.noise.regex.sub("", _folded(original))
+        lines.append(line)
+        turns.append(Turn(number, original, language, start, start + len(line)))
+        start += len(line) + 1
+    return Transcript("\n".join(lines), tuple(turns))
+
+
+def quote(turn: Turn, spans: list[tuple[int, int]]) -> list[Evidence]:
+    """The original words at these spans of the transcript's text, all within one turn."""
+    places, deleted = [0], [0]
+    for noise in turn.language.talk.noise.regex.finditer(_folded(turn.original)):
+        places.append(noise.start() - deleted[-1])
+        deleted.append(deleted[-1] + len(noise[0]))
+
+    def restore(place: int) -> int:
+        return place - turn.start + deleted[bisect_right(places, place - turn.start) - 1]
+
+    restored = ((restore(start), restore(end - 1) + 1) for start, end in spans)
+    return [Evidence(turn.number, start, end, turn.original[start:end]) for start, end in restored]
+
+
+def _folded(original: str) -> str:
+    return fold(original).replace("\n", " ")

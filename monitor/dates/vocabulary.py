@@ -1,0 +1,122 @@
+"""What a language must supply. Patterns are written for folded text: lower case, with full-width forms made plain."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum, auto
+from functools import cached_property
+
+
+class Pattern:
+    """Alternatives, compiled on first use so that importing the library stays quick."""
+
+    def __init__(self, *alternatives: str, before: str = "", after: str = "") -> None:
+        self.source = f"{before}(?:{'|'.join(alternatives)}){after}"
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        return re.compile(self.source)
+
+    def within(self, text: str) -> bool:
+        return self.regex.search(text) is not None
+
+    def opens(self, text: str) -> bool:
+        return self.regex.match(text) is not None
+
+    def fills(self, text: str) -> bool:
+        return self.regex.fullmatch(text) is not None
+
+
+class Kind(Enum):
+    """What a token says, and the parts that its form may name."""
+
+    DATE = auto()  # day, or nth and weekday; month or ahead (in months); year or era
+    WEEKDAY = auto()  # weekday; ahead ("next Friday")
+    INTERVAL = auto()  # count and unit (in days); start or weekday, to count from a later day
+    NEAR_DAY = auto()  # count: "tomorrow"
+    SHIFT = auto()  # count and unit, from the date last spoken; back
+    WEEK = auto()  # ahead (in weeks)
+    RANGE = auto()  # count, upto and unit
+    MONTHS = auto()  # count, upto and unit; half
+    MONTH = auto()  # month, or ahead (in months)
+    SEASON = auto()
+
+
+MONTH_SCALE = frozenset({Kind.MONTHS, Kind.MONTH, Kind.SEASON})
+
+
+@dataclass(frozen=True, eq=False)
+class Calendar:
+    """How a language says and writes dates."""
+
+    hint: Pattern  # in every token, and cheap: text without it is not searched
+    opening: str  # true where a token may start
+    forms: tuple[tuple[Kind, str], ...]  # at one place in the text, the first that matches wins
+    value: Callable[[str, str], int]  # a part's name and words, to its number
+    spell: Callable[[str, int, str], str]  # a part's name and number, to words in the style of a sample
+    write_date: Callable[[date], str]
+    write_interval: Callable[[int, int], str]  # from a count and a unit
+    write_months: Callable[[Kind, str], str]  # month-scale speech, as it would stand in a line
+    preposition: Pattern  # ends the text before a token, and goes when the token is replaced whole
+    postposition: Pattern  # the same, after it
+    glue: Pattern  # all that may stand between a weekday and the date or week that it belongs to
+    misheard: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Talk:
+    """How a language shows what a date is about, and whether it was agreed."""
+
+    noise: Pattern  # deleted before anything is read
+    sentence_end: Pattern
+    clause_end: Pattern
+    topics: Pattern  # one named group for each `context.Cue`
+
+    # Grammar that touches a mention and makes it something other than a day to come on.
+    not_a_day_before: Pattern
+    not_a_day_after: Pattern
+    duration_before: Pattern
+    duration_after: Pattern
+    other_start_before: Pattern  # "two weeks after the operation" counts from a day that we do not know
+    other_start_after: Pattern
+    plain_before: Pattern  # all that a clause holds when it only names a day
+    plain_after: Pattern
+
+    condition: Pattern  # "if it gets worse"
+    condition_over: Pattern  # "otherwise"
+    condition_after: Pattern
+
+    rejected_before: Pattern  # "instead of the 12th"
+    rejected_after: Pattern
+    alternative: Pattern  # between two days on offer
+    decline: Pattern  # turns a day down wherever it is said
+    excuse: Pattern  # turns a day down only when it points at one
+    that_day: Pattern
+    time_of_day: Pattern  # an objection to the hour leaves the day standing
+    refusal: Pattern  # opens a reply that says no
+    accept: Pattern
+    change: Pattern  # what follows replaces what went before
+    change_after: Pattern
+    request: Pattern  # the same, if nobody objects
+    keep: Pattern  # back to what went before
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    calendar: Calendar
+    talk: Talk
+
+
+def named(groups: Mapping[str, tuple[str, ...]], before: str = "", after: str = "") -> Pattern:
+    """One pattern whose matches tell by `lastgroup` which list they came from. Earlier lists win."""
+    return Pattern(*(f"(?P<{name}>{'|'.join(words)})" for name, words in groups.items()), before=before, after=after)
+
+
+# Dates in figures, the same in both languages. `first` and `second` are a month and a day in either order.
+_NOT_AN_AMOUNT = r"(?![\d/]|[.:]\d| ?(?:tab|pill|dose|mg|ml|cup|tsp|hour|錠|包|量))"
+NUMERIC_DATES = (
+    (Kind.DATE, r"(?P<year>(?:19|20)\d\d)[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)"),
+    (Kind.DATE, r"(?<![/.])(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.](?P<year>(?:19|20)\d\d)(?!\d)"),
+    (Kind.DATE, rf"(?<![/.:])(?P<first>\d\d?)/(?P<second>\d\d?)(?:/(?P<year>\d\d))?{_NOT_AN_AMOUNT}"),
+)
