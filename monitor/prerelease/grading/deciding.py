@@ -1,0 +1,91 @@
+"""Getting a model's decision on every criterion, a few at a time and never twice."""
+
+import asyncio
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from monitor.prerelease.grading import cache
+from monitor.prerelease.grading.consistency import contradiction
+from monitor.prerelease.grading.endpoint import Endpoint
+from monitor.prerelease.grading.model import TOO_LONG, Model
+from monitor.prerelease.grading.prompt import ANSWER_SCHEMA, Chat, question, second_question
+from monitor.prerelease.grading.scenario import Criterion, Decision, Outcome, Scenario, ungraded
+
+
+@dataclass(frozen=True)
+class Asking:
+    endpoint: Endpoint
+    rounds: int
+    concurrency: int
+    timeout: float
+    max_characters: int
+    cache: Path | None
+
+
+def decide_all(
+    scenarios: Sequence[Scenario], asking: Asking, show: Callable[[float, float], None]
+) -> dict[str, list[list[Decision]]]:
+    """By scenario id, each criterion's decision in each round."""
+    decided = asyncio.run(_work_through(scenarios, asking, show))
+    return {
+        scenario.id: [
+            [decided[scenario.id, index, round_] for round_ in range(asking.rounds)]
+            for index in range(len(scenario.rubric))
+        ]
+        for scenario in scenarios
+    }
+
+
+async def _work_through(
+    scenarios: Sequence[Scenario], asking: Asking, show: Callable[[float, float], None]
+) -> dict[tuple[str, int, int], Decision]:
+    model = Model(asking.endpoint, asking.timeout)
+    total = asking.rounds * sum(len(scenario.rubric) for scenario in scenarios)
+    waiting = (
+        (scenario, index, round_)
+        for scenario in scenarios
+        for index in range(len(scenario.rubric))
+        for round_ in range(asking.rounds)
+    )
+    decided: dict[tuple[str, int, int], Decision] = {}
+
+    async def work() -> None:
+        for scenario, index, round_ in waiting:
+            decided[scenario.id, index, round_] = await _decide(model, scenario, scenario.rubric[index], round_, asking)
+            show(len(decided), total)
+
+    try:
+        async with asyncio.TaskGroup() as workers:
+            for _ in range(asking.concurrency):
+                workers.create_task(work())
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    finally:
+        await model.close()
+    return decided
+
+
+async def _decide(model: Model, scenario: Scenario, criterion: Criterion, round_: int, asking: Asking) -> Decision:
+    if not scenario.has_reply:
+        return ungraded("there is no reply to grade")
+    if sum(len(message.content) for message in scenario.transcript) > asking.max_characters:
+        return ungraded(f"{TOO_LONG}: over {asking.max_characters:,} characters (--max-characters)")
+    chat = question(scenario, criterion)
+    key = json.dumps([asking.endpoint.url, asking.endpoint.model, ANSWER_SCHEMA, chat, round_]).encode()
+    if asking.cache and (known := cache.recall(asking.cache, key)):
+        return known
+    decision = await _consistent_decision(model, chat, criterion)
+    if asking.cache and decision.decision is not Outcome.UNGRADED:
+        cache.remember(asking.cache, key, decision)
+    return decision
+
+
+async def _consistent_decision(model: Model, chat: Chat, criterion: Criterion) -> Decision:
+    decision = await model.decide(chat)
+    if problem := contradiction(criterion, decision):
+        decision = await model.decide(second_question(chat, decision, problem))
+        if problem := contradiction(criterion, decision):
+            return ungraded(f"the model was inconsistent twice: {problem}")
+    return decision

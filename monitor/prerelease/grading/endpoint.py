@@ -1,0 +1,61 @@
+"""Which model grades. There is no default, since transcripts leave the machine."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from monitor.config import FIX, Grader
+from monitor.errors import InputError
+from monitor.toml import Section, read_toml, validate
+
+KEY_VARIABLES = ("MONITOR_GRADER_API_KEY", "OPENAI_API_KEY")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str = field(repr=False)
+    model: str
+    key: str = field(repr=False)
+
+    @property
+    def host(self) -> str:
+        """The part of the URL that is safe to print."""
+        return urlsplit(self.url).netloc.rpartition("@")[2]
+
+
+class _GraderFile(Section):
+    grader: Grader
+
+
+def find_endpoint(url: str | None, model: str | None, config: Path | None) -> Endpoint:
+    """Flags outrank `[grader]`. No other section of the config is read."""
+    if config and not (url and model):
+        section = validate(_GraderFile, {"grader": read_toml(config).get("grader", {})}, config, FIX).grader
+        url, model = url or section.url, model or section.model
+    if not (url and model):
+        missing = " and ".join(name for name, value in (("url", url), ("model", model)) if not value)
+        raise InputError(
+            f"Some scenarios need a model to decide them, and the grader has no {missing}.",
+            "Give --url and --model, or set url and model under [grader] in the config. Transcripts are sent there.",
+        )
+    if not _is_web_address(url):
+        raise InputError("The grader's url is not a web address.", "Write it as http://localhost:8080/v1 is written.")
+    return Endpoint(url.rstrip("/").removesuffix("/chat/completions"), model, _key())
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and url.isprintable()
+    except ValueError:
+        return False
+
+
+def _key() -> str:
+    for variable in KEY_VARIABLES:
+        if key := os.environ.get(variable, "").strip():
+            if not (key.isascii() and key.isprintable()):
+                raise InputError(f"{variable} holds a character that no key has.", "Copy the key again.")
+            return key
+    return "none"  # The client insists on a key, which a local server ignores.
