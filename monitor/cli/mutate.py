@@ -7,7 +7,7 @@ import typer
 
 from monitor.cli.options import AsJson
 from monitor.cli.terminal import print_json, print_table, printable, progress, remark
-from monitor.errors import CHECK_FAILED
+from monitor.errors import CHECK_FAILED, InputError
 
 
 def mutate(
@@ -30,6 +30,8 @@ def mutate(
     from monitor.prerelease.mutation.trial import run_trial
 
     plan = read_plan(file, only=only, timeout=timeout)
+    if junit and junit.exists() and junit.samefile(file):
+        raise InputError(f"--junit would overwrite {file}.", "Name another file, such as mutations.xml.")
     with progress("Mutating") as show:
         trial = run_trial(plan, jobs, show)
     if as_json:

@@ -107,3 +107,4 @@ def test_the_command_line(project, cli, tmp_path):
     done = cli("mutate", plan, "--only", "m1")
     assert (done.returncode, "1 of 1 mutations caught" in done.stdout) == (0, True)
     assert cli("mutate", plan, "--only", "m3").returncode == 2
+    assert cli("mutate", plan, "--junit", plan).returncode == 2

@@ -62,7 +62,7 @@ def _notes(replay: Replay, allow_drift: bool) -> tuple[str, ...]:
     notes = {
         "With one round, drift was not measured.": replay.rounds == 1,
         f"{allowed} of {len(cases)} cases drifted, which --allow-drift permits.": allowed,
-        f"{unanswered} of {len(cases)} cases have no `expected`, so there was no answer to compare with.": unanswered,
+        f"{unanswered} of {len(cases)} cases have no expected answer to compare with.": unanswered,
         f"{unread} of {len(cases)} cases have more transcripts than rounds. Raise --rounds to use them all.": unread,
         f"{replay.resumed} of {len(cases) * replay.rounds} answers come from an interrupted run.": replay.resumed,
     }

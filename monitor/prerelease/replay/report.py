@@ -105,7 +105,7 @@ def _expected(case: Replayed) -> str:
 
 def _answers(case: Replayed) -> str:
     runs = ((word, len(list(run))) for word, run in groupby(a.error or a.day or "no date" for a in case.answers))
-    return ", ".join(word if times == 1 else f"{word} ×{times}" for word, times in runs)
+    return ", ".join(word if times == 1 else f"{word} ({times} rounds)" for word, times in runs)
 
 
 def _junit_case(case: Replayed, failing: bool) -> JUnitCase:
