@@ -9,7 +9,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from monitor.config import Location, Text, Texts
+from monitor.config import Text, Texts
 from monitor.errors import InputError
 from monitor.toml import Section, read_toml, validate
 
@@ -46,7 +46,7 @@ class _Table(Section):
 class _File(Section):
     command: Text | None = None
     timeout: Seconds | None = None
-    root: Location = Path()
+    root: Text = "."
     link: Texts = ()
     mutation: tuple[_Table, ...]
 
@@ -80,7 +80,7 @@ def read_plan(path: Path, *, only: list[str] | None = None, timeout: float | Non
     if isinstance(data.get("mutation"), dict):
         raise InputError(f"{path} has [mutation] in single brackets.", "Start each one with [[mutation]].")
     file = validate(_File, data, path, FIX)
-    root = Path(realpath(file.root))
+    root = Path(realpath(path.parent / file.root))
     if not root.is_dir():
         raise InputError(f"The root {root} is not a folder.", f"Give `root` relative to {path}.")
     _check_names([table.name for table in file.mutation], only or [], path)
