@@ -5,25 +5,26 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
+from typing import cast
 
 from lxml import etree
 
 from monitor.notes.note import UnreadableNoteError, check_depth
 
 _HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
-_CELLS = frozenset({"td", "th", "dt"})
 _BLOCKS = frozenset(
-    {*_HEADINGS, *_CELLS, "address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "div"}
-    | {"dl", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main", "nav"}
-    | {"ol", "p", "pre", "section", "summary", "table", "tr", "ul"}
+    {*_HEADINGS, "address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "div", "dl", "dt"}
+    | {"fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main", "nav", "ol"}
+    | {"p", "pre", "section", "summary", "table", "td", "th", "tr", "ul"}
 )
 _UNSEEN = frozenset({"script", "style", "template", "title"})
-_IMPLIED = frozenset({"html", "body"})
+# libxml2 adds the first two by itself, and takes the others, which have no end tag, to enclose what follows.
+_NOT_A_LEVEL = frozenset({"html", "body", "embed", "source", "track", "wbr"})
 
 _STRUCK, _RAISED, _LOWERED = ("~~", "~~"), ("^(", ")"), ("_(", ")")
 _MARK_OF_TAG = {"s": _STRUCK, "strike": _STRUCK, "del": _STRUCK, "sup": _RAISED, "sub": _LOWERED}
 _MARK_OF_STYLE = {"line-through": _STRUCK, "vertical-align:super": _RAISED, "vertical-align:sub": _LOWERED}
-_SOURCE_BREAK = re.compile("[\n\r\x85\u2028\u2029]")
+_CLOSING_BREAK = re.compile("</br>", re.IGNORECASE)
 
 _Marks = frozenset[tuple[str, str]]
 
@@ -39,10 +40,10 @@ class _Context:
 
 
 def html_text(html: str) -> str:
-    # Parser events, not a tree: libxml2's tree builder silently drops what is deep or follows </html>.
-    page = _Page()
-    parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)
-    data = html.encode(errors="replace")
+    # Parser events, not a tree: libxml2 stops building a tree at its own depth limit without raising.
+    parser = etree.HTMLParser(target=cast("etree.ParserTarget[str]", _Page()), encoding="utf-8", huge_tree=True)
+    # Browsers show </br> as a break, and libxml2 drops it.
+    data = _CLOSING_BREAK.sub("<br>", html).encode(errors="replace")
     try:
         return etree.fromstring(data, parser) if html.strip() else ""
     except etree.LxmlError:
@@ -60,10 +61,10 @@ class _Page:
         self._marker = ""
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if tag in _IMPLIED:
+        if tag in _NOT_A_LEVEL:
             return
         check_depth(len(self._open))
-        context = _inside(self._open[-1], tag, attributes["style"] if "style" in attributes else "")
+        context = _inside(self._open[-1], tag, attributes.get("style", "") if attributes else "")
         self._open.append(context)
         if tag == "br":
             self._end_line()
@@ -75,7 +76,7 @@ class _Page:
                 self._marker = _HEADINGS[tag]
 
     def end(self, tag: str) -> None:
-        if tag in _IMPLIED:
+        if tag in _NOT_A_LEVEL:
             return
         self._open.pop()
         if tag in _BLOCKS:
@@ -87,20 +88,21 @@ class _Page:
         context = self._open[-1]
         if context.unseen:
             return
-        first, *others = text.split("\n") if context.keeps_breaks else [_SOURCE_BREAK.sub(" ", text)]
-        self._runs.append((context.marks, first))
-        for line in others:
-            self._end_line()
-            self._runs.append((context.marks, line))
+        if context.keeps_breaks:
+            *whole_lines, text = text.split("\n")
+            for line in whole_lines:
+                self._runs.append((context.marks, line))
+                self._end_line()
+        elif "\n" in text or "\r" in text:
+            text = text.replace("\n", " ").replace("\r", " ")
+        self._runs.append((context.marks, text))
 
     def close(self) -> str:
         self._end_line()
         return "\n".join(self._lines)
 
     def _end_line(self) -> None:
-        line = "".join(
-            _marked(marks, "".join(text for _, text in runs)) for marks, runs in groupby(self._runs, itemgetter(0))
-        )
+        line = _joined(self._runs)
         self._runs.clear()
         if line.strip():
             line = self._marker + (line if self._open[-1].keeps_breaks else line.lstrip(" \t"))
@@ -126,6 +128,13 @@ def _inside(outer: _Context, tag: str, style: str) -> _Context:
         marks.add(_MARK_OF_TAG[tag])
     keeps_breaks = outer.keeps_breaks or tag == "pre" or "white-space:pre" in style
     return replace(outer, marks=outer.marks | marks, keeps_breaks=keeps_breaks)
+
+
+def _joined(runs: list[tuple[_Marks, str]]) -> str:
+    """Neighbours with the same marks are marked as one, however the editor divided them among tags."""
+    if len(runs) == 1:
+        return _marked(*runs[0])
+    return "".join(_marked(marks, "".join(text for _, text in alike)) for marks, alike in groupby(runs, itemgetter(0)))
 
 
 def _marked(marks: _Marks, text: str) -> str:

@@ -3,42 +3,72 @@
 import json
 from collections.abc import Iterator
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context
-from typing import Any, NoReturn
+from functools import lru_cache
+from typing import Any, NamedTuple, NoReturn
 
-from monitor.notes.markup import prepare
+from monitor.notes.markup import prepare, without_line_markup
 from monitor.notes.normal import normalise, section_key
 from monitor.notes.note import MAX_DEPTH, Note, Section, UnreadableNoteError, check_depth
-from monitor.notes.outline import prose
 
 _EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
 _LONGEST_PLAIN_NUMBER = 30
+_FHIR_SECTION_FIELDS = frozenset(
+    {"id", "extension", "code", "author", "focus", "text", "mode", "orderedBy", "entry", "emptyReason", "section"}
+)
 
 
-def read_json(text: str, labels: frozenset[str], ignored: frozenset[str]) -> Note:
-    document = _parse(text)
-    values: list[str] = []
+class _Member(NamedTuple):
+    key: str
+    name: str
+    value: Any
+    titled: bool = False
 
-    def walk(name: str, value: Any, level: int, in_line: bool) -> list[Section]:
-        """The sections of one value. As NULL equals empty, a key with nothing under it is as good as absent."""
-        if not isinstance(value, dict | list):
-            words = normalise(value) if isinstance(value, str | None) else json.dumps(value)
+
+class JsonNotes:
+    def __init__(self, labels: frozenset[str], ignored: frozenset[str]) -> None:
+        self._labels = labels
+        self._ignored = ignored
+
+    def read(self, text: str) -> Note:
+        document = _parse(text)
+        found = self._sections(_Member("", "", document), 0, in_line=False)
+        sections = tuple(found if found and found[0].text else found[1:])
+        return Note(self._line(document), sections, sections)
+
+    def line(self, text: str) -> str:
+        return self._line(_parse(text))
+
+    def _line(self, document: Any) -> str:
+        # Sorted by label, so that moving one of several under a wrapper does not reorder them.
+        labelled = sorted(self._labelled(document), key=lambda member: member.key)
+        return _flat([section for member in labelled for section in self._sections(member, 0, in_line=True)])
+
+    def _labelled(self, value: Any) -> Iterator[_Member]:
+        """Ignored sections are searched too: ignoring one must not hide the line."""
+        for member in _members(value):
+            if member.key in self._labels:
+                yield member
+            elif isinstance(member.value, (dict, list)):
+                yield from self._labelled(member.value)
+
+    def _sections(self, member: _Member, level: int, in_line: bool) -> list[Section]:
+        """As NULL equals empty, a key with nothing under it is as good as absent. A title is text in itself."""
+        key, name, value, titled = member
+        if key in self._labels:
+            name = ""
+        if titled:
+            value = _content(value, in_line)
+        if not isinstance(value, (dict, list)):
+            words = json.dumps(value) if isinstance(value, bool) else normalise(value)
             return [Section(name, words, level)] if words else []
         below: list[Section] = []
-        for child_name, key, child in _children(value):
-            if key in labels and not in_line:
-                values.append(_flat(walk("", _line_value(child), 0, True)))
-            elif key in ignored:
-                if not in_line:
-                    walk(child_name, child, level + 1, False)  # the line may be inside
-            else:
-                below += walk(child_name, child, level + 1, in_line)
+        for child in _members(value):
+            if in_line if child.key in self._labels else child.key not in self._ignored:
+                below += self._sections(child, level + 1, in_line)
         if not any(section.name for section in below):
-            return [Section(name, _flat(below), level)] if below else []
-        return [Section(name, "", level), *below]
-
-    found = walk("", document, 0, False)
-    sections = tuple(found if len(found) == 1 else found[1:])
-    return Note(" ".join(filter(None, values)), sections, sections)
+            return [Section(name, _flat(below), level)] if below or titled else []
+        own_text = below.pop(0).text if below[0].text and not below[0].name else ""
+        return [Section(name, own_text, level), *below]
 
 
 def _number(text: str) -> str:
@@ -77,41 +107,48 @@ def _check_nesting(value: Any, depth: int) -> None:
             _check_nesting(child, depth + 1)
 
 
-def _children(value: dict[str, Any] | list[Any]) -> Iterator[tuple[str, str, Any]]:
-    """The name, key and value of each member: in order for a list, and sorted for an object."""
+def _members(value: Any) -> list[_Member]:
+    """In order for a list, and sorted for an object."""
     if isinstance(value, list):
-        for member in value:
-            if isinstance(member, dict) and isinstance(member.get("title"), str) and "resourceType" not in member:
-                content = {name: part for name, part in member.items() if name != "title"}
-                yield normalise(member["title"]), section_key(member["title"]), content
-            else:
-                yield "", "", member
-    elif _is_narrative(value):
-        yield "", "", _narrative_text(value["div"])
-    else:
-        # A FHIR server rewrites `meta` on every save.
-        names = (name for name in value if name != "meta" or "resourceType" not in value)
-        for key, name, written in sorted((section_key(name), normalise(name), name) for name in names):
-            yield name, key, value[written]
+        return [_list_member(member) for member in value]
+    if not isinstance(value, dict):
+        return []
+    if _is_narrative(value):
+        return [_Member("", "", _narrative_text(value["div"]))]
+    # A FHIR server rewrites `meta` on every save.
+    names = sorted((_named(name), name) for name in value if name != "meta" or "resourceType" not in value)
+    return [_Member(*named, value[name]) for named, name in names]
 
 
-def _is_narrative(value: Any) -> bool:
-    return isinstance(value, dict) and isinstance(value.get("div"), str) and value.keys() <= {"div", "status", "id"}
+def _list_member(value: Any) -> _Member:
+    if isinstance(value, dict) and isinstance(value.get("title"), str) and "resourceType" not in value:
+        return _Member(*_named(value["title"]), {name: part for name, part in value.items() if name != "title"}, True)
+    return _Member("", "", value)
+
+
+@lru_cache(maxsize=256)
+def _named(name: str) -> tuple[str, str]:
+    return section_key(name), normalise(name)
+
+
+def _content(fields: dict[str, Any], in_line: bool) -> Any:
+    """What stands under a title. The codes of the line's FHIR section come and go with it, as its title does."""
+    if not fields.keys() <= _FHIR_SECTION_FIELDS:
+        return fields
+    if in_line:
+        return [fields.get("text") or fields.get("entry"), fields.get("section")]
+    others = {name: part for name, part in fields.items() if name not in ("text", "section")}
+    return [fields.get("text"), fields.get("section"), others]
+
+
+def _is_narrative(value: dict[str, Any]) -> bool:
+    return isinstance(value.get("div"), str) and value.keys() <= {"div", "status", "id"}
 
 
 def _narrative_text(div: str) -> str:
     from monitor.notes.html_text import html_text  # lxml is slow to import, and only FHIR needs it here
 
-    return prose(prepare(html_text(div)).split("\n")).without_markers
-
-
-def _line_value(value: Any) -> Any:
-    """The codes and references of a FHIR section come and go with it, as its title does."""
-    if isinstance(value, dict) and (_is_narrative(value.get("text")) or value.keys() == {"text"}):
-        return [value["text"], value.get("section")]
-    if isinstance(value, dict) and "emptyReason" in value:
-        return None
-    return value
+    return without_line_markup(prepare(html_text(div)))
 
 
 def _flat(sections: list[Section]) -> str:

@@ -10,19 +10,25 @@ from enum import Enum, auto
 from monitor.notes.normal import fold, section_key
 
 SPACE = r"[^\S\n]"
-OPENING = r"\[【〔《〈<"
+_OPENING = r"\[【〔《〈<"
 CLOSING = r"\]】〕》〉>"
 # "+" is left out: "+ nausea" and "- nausea" are different findings.
-BULLET = rf"(?:[-*–—](?={SPACE})|[•‣⁃∙·・･▪▫■□▶▷▸►◆◇○●◎◦★☆\uf0a7\uf0b7])"
-NUMBER = r"(?:\(?(?:\d{1,3}(?:\.\d{1,2}){0,3}|[a-zA-Z]|[ivxIVX]{2,4})(?:\)|[.、](?!\d))|[①-⑳])"
+BULLET = rf"(?:[-*–—](?={SPACE})|-(?=[^\W\d])|[•‣⁃∙·・･▪▫■□▶▷▸►◆◇○●◎◦★☆\uf0a7\uf0b7])"
+LINK = r"\((?:https?:|mailto:|www\.|[/#])"
+NUMBER = r"(?:\(?(?:\d{1,3}(?:\.\d{1,2}){0,3}|[a-zA-Z]|[ivxIVX]{2,4})(?:\)|[.、](?!\d|[a-z]\.))|[①-⑳])"
 
 _WORD = r"[^\W\d_][\w'’/&.()\-・]{0,30}+"
-_WORDS = rf"{_WORD}(?:,?{SPACE}++(?:[&/(]{SPACE}*+)?{_WORD}){{0,5}}+"
-_ITEM = re.compile(rf"(\s*+)(?:({NUMBER})|({BULLET}|[+o](?=\s)|[^\w\s\x00-\x7f【〔《〈「『“‘]))?")
-_LEAD = rf"\s*+(?:(?:{BULLET}|{NUMBER}|\+)\s*+)?"
-_RULE = re.compile(r"\s*+(?:(?:[-=_*─━]\s*+){3,}+|(?:```|~~~)\w*+\s*+)")
-_HASHES = re.compile(r"\s*+(#{1,6}+)(?:\s|(?<=##)|(?=[^\x00-\x7f]))(.*)")
-_BRACKETS = re.compile(rf"{_LEAD}[*_]*+[{OPENING}]\s*+({_WORDS})\s*+:?[{CLOSING}](?!\()[*_]*+\s*+:?(.*)")
+_WORDS = rf"{_WORD}(?:,?{SPACE}++(?:[&/(]{SPACE}*+)?{_WORD}){{0,7}}+"
+_SYMBOL = r"[^\w\s\x00-\x7f【〔《〈「『“‘]"
+_ITEM = re.compile(rf"(\s*+)(?:({NUMBER})|({BULLET}|[+o](?=\s)|\*(?=[^*]++$)|{_SYMBOL}))?")
+_LEAD = rf"\s*+(?:(?:{BULLET}|{NUMBER}|{_SYMBOL}|[+>]|\*\*)\s*+){{0,4}}"
+_RULE = rf"{SPACE}*+(?:(?:[-=_*─━]{SPACE}*+){{3,}}+|(?:```|~~~)\w*+{SPACE}*+)$"
+_IS_RULE = re.compile(_RULE)
+_LINE_MARKUP = re.compile(
+    rf"\n(?:{_RULE}|{SPACE}*+(?:(?:#{{1,6}}+(?!\d)|>(?!{SPACE}*+\d)|{BULLET}){SPACE}*+)++)", re.MULTILINE
+)
+_HASHES = re.compile(rf"\s*+(#{{1,6}}+)(?:\s|(?<=##)|(?=[^\x00-\x7f])){_LEAD}(.*)")
+_BRACKETS = re.compile(rf"{_LEAD}[*_]*+[{_OPENING}]\s*+({_WORDS})\s*+:?[{CLOSING}](?!{LINK})[*_]*+\s*+:?(.*)")
 # A colon between digits is a time, and one before slashes is an address.
 _LABEL = re.compile(rf"{_LEAD}[*_]*+({_WORDS})[*_]*+\s*+:(?!//|(?<=\d:)\d)(?:[*_]++(?!\S))?(.*)")
 _BOLD = re.compile(rf"\s*+(?:\*\*|__)({_WORDS})(?:\*\*|(?<=__))\s*+")
@@ -34,11 +40,13 @@ _PAIRS = (
     ("*", re.compile(r"(?<![0-9A-Za-z\\])\*(?=\S)([^*]++)(?<=\S)\*")),
     ("_", re.compile(r"(?<!\w)__?+(?=\S)([^_]++)(?<=\S)__?+(?!\w)")),
     ("`", re.compile(r"`([^`]++)`")),
+    ("](", re.compile(rf"\[([^\[\]]++)\]{LINK}[^()\s]*+\)")),
+    ("~~", re.compile(r"(?<=\S)~~(\s++)~~(?=\S)")),  # two struck-out words are one struck-out phrase
     ("\\", re.compile(r"\\([-+*_#.()\[\]<>!]|\n)")),
 )
 
 # Nothing else tells these from a line of text when they stand alone without markup.
-_USUAL_HEADINGS = frozenset(
+USUAL_HEADINGS = frozenset(
     section_key(name)
     for name in (
         *("Subjective", "Objective", "Assessment", "Plan", "Assessment and plan", "Chief complaint", "History"),
@@ -53,7 +61,7 @@ class Style(Enum):
     HASHES = auto()
     BRACKETS = auto()
     COLON = auto()
-    KNOWN = auto()
+    BARE = auto()
     UNDERLINED = auto()
     BOLD = auto()
     CAPITALS = auto()
@@ -71,10 +79,14 @@ class Heading:
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """How a line stands in a list: its indent, and its bullet ("1" for any number, "" for none)."""
+    """How a line stands in a list: its indent, and its bullet ("1" for a number, "a" for a letter, "" for none)."""
 
     indent: int
     bullet: str
+
+    def follows(self, other: "Item") -> bool:
+        """Whether this is a further item of the other's list, or of a list around it."""
+        return bool(self.bullet and other.bullet) and (self.indent < other.indent or self == other)
 
 
 def prepare(text: str) -> str:
@@ -96,20 +108,31 @@ def without_emphasis(text: str) -> str:
     return text
 
 
+def without_line_markup(text: str) -> str:
+    """Prepared text without its rules, code fences, bullets, and heading and quotation marks."""
+    return _LINE_MARKUP.sub("\n", text)
+
+
 def is_rule(line: str) -> bool:
     """A horizontal rule, an underline or a code fence."""
-    return _RULE.fullmatch(line) is not None
+    return _IS_RULE.match(line) is not None
+
+
+def is_underline(line: str) -> bool:
+    return _UNDERLINE.fullmatch(line) is not None
 
 
 def item(line: str) -> Item:
     match = _ITEM.match(line)
     assert match  # every part of the pattern is optional
     indent, number, bullet = match.groups("")
-    return Item(len(indent.expandtabs(4)), "1" if number else bullet)
+    if number:
+        bullet = "a" if number.strip("().、").isalpha() else "1"
+    return Item(len(indent.expandtabs(4)), bullet)
 
 
-def heading(line: str, next_line: str, known: frozenset[str] = frozenset()) -> Heading | None:
-    """The heading or `Words:` label that a line starts with. `known` holds the keys of names that need no markup."""
+def heading(line: str, next_line: str) -> Heading | None:
+    """The heading or `Words:` label that a line starts with."""
     if match := _HASHES.match(line):
         name, _, text = without_emphasis(match[2]).rstrip().rstrip("#").partition(":")
         return Heading(Style.HASHES, name, text, len(match[1]))
@@ -121,10 +144,12 @@ def heading(line: str, next_line: str, known: frozenset[str] = frozenset()) -> H
     if not (match := bold or _BARE.fullmatch(line)):
         return None
     name = match[1].rstrip("_")
-    if (key := section_key(name)) in _USUAL_HEADINGS or key in known:
-        return Heading(Style.KNOWN, name)
+    if name[0].islower() and not bold:
+        return None  # the tail of a wrapped sentence
+    if section_key(name) in USUAL_HEADINGS:
+        return Heading(Style.BARE, name)
     if bold:
         return Heading(Style.BOLD, name)
-    if _UNDERLINE.fullmatch(next_line) and not name[0].islower():
+    if is_underline(next_line):
         return Heading(Style.UNDERLINED, name)
     return Heading(Style.CAPITALS, name) if name.isupper() else None

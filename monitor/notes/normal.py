@@ -8,6 +8,9 @@ NAME_GAP = r"[\s_\-‐-―−]"
 _FULL_WIDTH = re.compile("[！-～]")
 _FULL_WIDTH_OFFSET = ord("！") - ord("!")
 _NAME_GAPS = re.compile(NAME_GAP)
+_LEADING_SIGNS = re.compile(r"^\W+")
+_RUN_OF_MARKS = re.compile(r"([^\w\s]{100})")
+_LONG = 5000
 
 
 def fold(text: str) -> str:
@@ -17,7 +20,10 @@ def fold(text: str) -> str:
     # A note has few distinct full-width characters, and str.translate is slow on all the others.
     for wide in set(_FULL_WIDTH.findall(text)):
         text = text.replace(wide, chr(ord(wide) - _FULL_WIDTH_OFFSET))
-    return unicodedata.normalize("NFC", text)
+    if len(text) < _LONG:
+        return unicodedata.normalize("NFC", text)
+    # NFC takes quadratic time over a run of combining marks, so one longer than any script needs is cut up.
+    return "".join(unicodedata.normalize("NFC", part) for part in _RUN_OF_MARKS.split(text))
 
 
 def normalise(text: str | None) -> str:
@@ -27,4 +33,4 @@ def normalise(text: str | None) -> str:
 
 def section_key(name: str) -> str:
     """The form in which names are matched: "Next appointment:", `next_appointment` and `nextAppointment` are one."""
-    return _NAME_GAPS.sub("", fold(name)).lower().strip("#*:[]【】")
+    return _LEADING_SIGNS.sub("", _NAME_GAPS.sub("", fold(name))).rstrip("#*:]】〕》〉>").lower()

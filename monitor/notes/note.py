@@ -1,6 +1,5 @@
 """What reading a note gives, whatever its format."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 
 from monitor.notes.normal import section_key
@@ -33,7 +32,7 @@ class Note:
 
     line: str
     sections: tuple[Section, ...]
-    rest: Hashable
+    rest: object
 
     def section(self, name: str) -> str:
         """All the text under a name, with its subsections and their names; "" if the note has none."""

@@ -1,14 +1,14 @@
 """Read a version of a record, whether the line has a column of its own or lies in a whole note."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Protocol
 
-from monitor.notes.json_note import read_json
-from monitor.notes.labels import label_pattern, split
+from monitor.notes.json_note import JsonNotes
+from monitor.notes.labels import LineFinder
 from monitor.notes.markup import prepare
 from monitor.notes.normal import normalise, section_key
 from monitor.notes.note import MAX_NOTE_BYTES, LineChange, Note, Section, UnreadableNoteError
-from monitor.notes.outline import Prose, kept_lines, prose, sections
+from monitor.notes.outline import Outliner
 
 # Raise this with any change to the package that could alter a count.
 READER_VERSION = 1
@@ -62,7 +62,7 @@ class NoteReader:
     ) -> None:
         self._reader: Reader
         if format == "json":
-            self._reader = _JsonReader(_keys(labels), _keys(ignore))
+            self._reader = _JsonReader(labels, ignore)
         elif format == "html":
             from monitor.notes.html_text import html_text  # lxml is slow to import
 
@@ -87,53 +87,43 @@ class _TextReader:
         self, as_text: Callable[[str], str], labels: Iterable[str], ignore: Iterable[str], headings: Iterable[str]
     ) -> None:
         self._as_text = as_text
-        self._pattern = label_pattern(_keys(labels))
-        self._ignored = _keys(ignore)
-        self._headings = _keys(headings)
+        self._finder = LineFinder(_keys(labels), _keys(ignore))
+        self._outliner = Outliner(_keys(ignore), _keys(headings))
 
     def read(self, version: Version) -> Note:
-        line, pieces = self._split(version)
-        lines = kept_lines(pieces, self._ignored)
-        return Note(line, sections(lines, self._headings), prose(lines))
+        text = self._as_text(_note(version))
+        split = self._finder.split(text, self._finder.search(text))
+        return Note(split.line, self._outliner.sections(split), self._outliner.rest(split))
 
     def line(self, version: Version) -> str:
-        return self._split(version)[0]
+        text = self._as_text(_note(version))
+        return self._finder.split(text, self._finder.search(text)).line
 
     def line_change(self, before: Version, after: Version) -> LineChange | None:
-        pattern = self._pattern
+        finder, rest = self._finder, self._outliner.rest
         old_text, new_text = self._as_text(_note(before)), self._as_text(_note(after))
-        old_label, new_label = pattern.search(old_text), pattern.search(new_text)
-        # Nothing before the first label bears on the line.
-        if old_label and new_label and old_text[old_label.start() :] == new_text[new_label.start() :]:
+        old_label, new_label = finder.search(old_text), finder.search(new_text)
+        if old_label and new_label and finder.surely_same(old_label, new_label):
             return None
-        old, old_pieces = split(old_text, pattern, old_label)
-        new, new_pieces = split(new_text, pattern, new_label)
-        if old == new:
+        old, new = finder.split(old_text, old_label), finder.split(new_text, new_label)
+        if old.line == new.line:
             return None
-        return LineChange(old, new, old_pieces == new_pieces or self._rest(old_pieces) == self._rest(new_pieces))
-
-    def _split(self, version: Version) -> tuple[str, list[str]]:
-        text = self._as_text(_note(version))
-        return split(text, self._pattern, self._pattern.search(text))
-
-    def _rest(self, pieces: Sequence[str]) -> Prose:
-        return prose(kept_lines(pieces, self._ignored))
+        return LineChange(old.line, new.line, old.pieces == new.pieces or rest(old) == rest(new))
 
 
 class _JsonReader:
-    def __init__(self, labels: frozenset[str], ignored: frozenset[str]) -> None:
-        self._labels = labels
-        self._ignored = ignored
+    def __init__(self, labels: Iterable[str], ignore: Iterable[str]) -> None:
+        self._notes = JsonNotes(_keys(labels), _keys(ignore))
 
     def read(self, version: Version) -> Note:
-        return read_json(_note(version), self._labels, self._ignored)
+        return self._notes.read(_note(version))
 
     def line(self, version: Version) -> str:
-        return self.read(version).line
+        return self._notes.line(_note(version))
 
     def line_change(self, before: Version, after: Version) -> LineChange | None:
-        old, new = self.read(before), self.read(after)
-        return None if old.line == new.line else LineChange(old.line, new.line, old.rest == new.rest)
+        old, new = self.line(before), self.line(after)
+        return None if old == new else LineChange(old, new, self.read(before).rest == self.read(after).rest)
 
 
 def _keys(names: Iterable[str]) -> frozenset[str]:

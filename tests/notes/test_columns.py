@@ -1,0 +1,30 @@
+import pytest
+
+from monitor.notes import ColumnReader, LineChange, Section
+
+READER = ColumnReader(["subjective", "plan", "last_saved"], ignore=["Last saved"])
+
+
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [
+        (("１２\xa0Oct", "ice", "rest", "2"), None),
+        (("19 Oct", " cough\r\n", "", "2"), LineChange("12 Oct", "19 Oct", alone=True)),
+        ((None, "cough", None, "1"), LineChange("12 Oct", "", alone=True)),
+        (("12 oct", "Cough", None, "1"), LineChange("12 Oct", "12 oct", alone=False)),
+        (("19 Oct", None, "cough", "1"), LineChange("12 Oct", "19 Oct", alone=False)),
+    ],
+)
+def test_line_change(after, expected):
+    assert READER.line_change(("12 Oct", "cough", None, "1"), after) == expected
+
+
+def test_each_column_is_a_section():
+    note = READER.read((" 12 Oct", "cough", "rest  well", "10:42"))
+    assert note.line == "12 Oct"
+    assert note.sections == (Section("subjective", "cough"), Section("plan", "rest well"))
+    assert note.section("Subjective") == "cough"
+
+
+def test_with_no_other_columns_every_change_is_alone():
+    assert ColumnReader([]).line_change(("a",), ("b",)).alone
