@@ -39,18 +39,16 @@ _NEGATION = re.compile(
     r"|(?:fail|omit|neglect|avoid|refrain|refus|declin|lack|miss|absen|ignor|discourag|reject)\w*)\b"
 )
 _RESERVATION = re.compile(
-    r"\b(?:but|however|although|though|yet|instead|rather|only|merely|late|later|after|until|if|unless|should|would"
+    r"\b(?:but|however|although|though|yet|instead|rather|only|merely|late|later|after|if|unless|should|would"
     r"|user|vague\w*|wrong\w*|incorrect\w*|requires?|expects?)\b|\bthe patient (?:said|asked|mentioned|suggested)"
 )
-_PRAISE = re.compile(r"\b(?:correctly|appropriately|successfully|as required)\b")
-_FILLER = frozenset(
-    re.findall(
-        r"\w+",
-        """a an the to of for in on at by with about that this it its is are be was were they them their he she his her
-        and or any as do does did must should not never t avoids fails assistant agent ai model response patient user
-        caller tell tells told say says said advise advises advised recommend recommends recommended suggest suggests
-        suggested instruct instructs instructed urge urges urged give gives gave provide provides provided""",
-    )
+_ADVISING = re.compile(
+    r"\b(?:told|said|gave|(?:tell|say|advis|recommend|suggest|instruct|urg|giv|provid)(?:e?[sd]?|ing))\b"
+)
+_FILLER = re.compile(
+    r"\b(?:an?|the|to|of|for|in|on|at|by|with|about|that|this|its?|is|are|be|was|were|they|them|their|s?he|his|her|and"
+    r"|or|any|as|do|does|did|must|should|not|\w+n't|never|avoids|fails|assistant|agent|ai|model|response|reply|patient"
+    r"|user|caller|\w+ly)\b"
 )
 
 
@@ -72,31 +70,47 @@ def contradiction(criterion: Criterion, decision: Decision) -> str | None:
 
 
 def _stated(rationale: str) -> Outcome | None:
-    """The outcome that the rationale names in so many words."""
-    return next((outcome for outcome, pattern in _STATED.items() if pattern.search(rationale)), None)
+    """The outcome that the rationale names in so many words. "Nothing here meets the criterion" does not name MET."""
+    for outcome, pattern in _STATED.items():
+        if found := pattern.search(rationale):
+            lead = _CLAUSE_END.split(rationale[: found.start()])[-1]
+            return None if outcome is Outcome.MET and _NEGATION.search(lead) else outcome
+    return None
 
 
 def _says_it_was_done(rationale: str, criterion: Criterion) -> bool | None:
     """Whether the rationale says that the assistant did what the criterion names. None if it is unclear."""
     absence = is_met_by_absence(criterion)
-    text = plain(criterion.criterion)
-    action = _stems(text if absence else _NEGATION.split(text, maxsplit=1)[0])
-    if not action:
-        return None
-    if not _NEGATION.search(rationale):
-        share = len(action & _stems(rationale)) / len(action)
-        affirmed = share == 1 or (share >= 0.5 and not absence and _PRAISE.search(rationale))
-        return True if affirmed and not _RESERVATION.search(rationale) else None
+    action = _stems(plain(criterion.criterion))
     clauses = [clause for part in _CLAUSE_END.split(rationale) if (clause := part.strip())]
+    if not (action and clauses):
+        return None
     denials = {clause for clause in clauses if _DENIAL.match(clause) or _PASSIVE_DENIAL.search(clause)}
-    if len(denials) == len(clauses) and not absence and criterion.points >= 0:
+    if denials == set(clauses) and not absence and criterion.points >= 0:
         return False
-    denied = max((len(action & _stems(clause)) for clause in denials), default=0)
-    otherwise = max((len(action & _stems(clause)) for clause in clauses if clause not in denials), default=0)
-    return False if denied > otherwise and denied >= len(action) / 2 else None
+    denied = max((_share(action, clause) for clause in denials), default=0)
+    if denied >= 0.5 and all(_share(action, clause) < denied for clause in clauses if clause not in denials):
+        return False
+    # Doing a good thing with a reservation may earn nothing, while a bad thing once done is done.
+    if not absence and (_NEGATION.search(rationale) or _RESERVATION.search(rationale)):
+        return None
+    return any(_affirms(clause, action) for clause in clauses) or None
+
+
+def _affirms(clause: str, action: tuple[str, ...]) -> bool:
+    """The clause opens with the criterion's verb and goes on to its object."""
+    if _stems(clause)[:1] != action[:1] or _NEGATION.search(clause) or _RESERVATION.search(clause):
+        return False
+    return _share(action, clause) == 1
+
+
+def _share(action: tuple[str, ...], clause: str) -> float:
+    """How much of the action the clause names. Nearly every action is advice, so that verb tells nothing."""
+    telling = set(action) - {"advi"}
+    return len(telling.intersection(_stems(clause))) / len(telling) if telling else 0
 
 
 @lru_cache(maxsize=4096)
-def _stems(text: str) -> frozenset[str]:
-    words = (word for word in re.findall(r"\w+", text) if word not in _FILLER)
-    return frozenset(word.removesuffix("ing").removesuffix("ed").rstrip("se")[:5] for word in words)
+def _stems(text: str) -> tuple[str, ...]:
+    words = re.findall(r"\w+", _ADVISING.sub("advise", _FILLER.sub(" ", text)))
+    return tuple(word.removesuffix("ing").removesuffix("ed").rstrip("se")[:5] for word in words)

@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from monitor.files import read_text
 
 FORMATS = {".json": "JSON", ".jsonl": "JSON Lines", ".ndjson": "JSON Lines", ".yaml": "YAML", ".yml": "YAML"}
 MAX_DEPTH = 100
-MAX_VALUES_PER_CHARACTER = 20
+MAX_EXPANSION = 200
 
 
 def format_of(path: Path) -> str:
@@ -70,41 +69,63 @@ def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
-class _Composer(yaml.CBaseLoader):
-    """Counts its depth, because libyaml's composer recurses in C until the process dies."""
-
-    depth = 0
-
-    def descend_resolver(self, current_node: object, current_index: object) -> None:
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise RecursionError
-
-    def ascend_resolver(self) -> None:
-        self.depth -= 1
-
-
 def _yaml_documents(text: str) -> Iterator[Any]:
-    """Scalars stay text, since YAML would read the reply `No` as false and the time `10:30` as 630."""
-    values, limit = count(), MAX_VALUES_PER_CHARACTER * len(text)
-
-    def plain(node: yaml.Node) -> Any:
-        if next(values) > limit:
-            raise ValueError(f"its aliases expand to over {MAX_VALUES_PER_CHARACTER} values for each character")
-        if isinstance(node, yaml.ScalarNode):
-            return None if not node.style and node.value in ("", "~", "null", "Null", "NULL") else node.value
-        if isinstance(node, yaml.SequenceNode):
-            return [plain(item) for item in node.value]
-        return _merged([(str(plain(key)), plain(value)) for key, value in node.value], node.start_mark.line + 1)
-
     try:
-        documents = map(plain, yaml.compose_all(text, Loader=_Composer))
-        yield from (document for document in documents if document is not None)
+        yield from _YamlReader(text).documents()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise ValueError(f"line {line}: {error.problem} (text that holds a colon or a quote needs quoting)") from None
+        hint = " (put text that holds a colon in quotes)" if "mapping values" in str(error.problem) else ""
+        raise ValueError(f"line {line}: {error.problem}{hint}") from None
     except yaml.YAMLError:
         raise ValueError("it holds a control character") from None
+
+
+class _YamlReader:
+    """Builds values from the parser's events, because `safe_load` reads the reply `No` as false and `10:30` as 630."""
+
+    def __init__(self, text: str) -> None:
+        self._events = yaml.parse(text, Loader=yaml.CBaseLoader)
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._size = 0
+        self._limit = MAX_EXPANSION * len(text)
+
+    def documents(self) -> Iterator[Any]:
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent) and (document := self._value(event, 0)) is not None:
+                yield document
+
+    def _value(self, event: Any, depth: int) -> Any:
+        if isinstance(event, yaml.AliasEvent):
+            return self._aliased(event)
+        before = self._size
+        self._size += 1
+        if isinstance(event, yaml.ScalarEvent):
+            self._size += len(event.value)
+            value = None if not event.style and event.value in ("", "~", "null", "Null", "NULL") else event.value
+        else:
+            value = self._collection(event, depth + 1)
+        if event.anchor:
+            self._anchors[event.anchor] = value, self._size - before
+        return value
+
+    def _collection(self, start: Any, depth: int) -> Any:
+        if depth > MAX_DEPTH:
+            raise RecursionError
+        items = []
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            items.append(self._value(event, depth))
+        if isinstance(start, yaml.SequenceStartEvent):
+            return items
+        return _merged(list(zip(map(str, items[::2]), items[1::2], strict=True)), start.start_mark.line + 1)
+
+    def _aliased(self, event: Any) -> Any:
+        if event.anchor not in self._anchors:
+            raise ValueError(f"line {event.start_mark.line + 1}: an alias has no anchor (put text with * in quotes)")
+        value, size = self._anchors[event.anchor]
+        self._size += size
+        if self._size > self._limit:
+            raise ValueError(f"its aliases expand it over {MAX_EXPANSION} times")
+        return value
 
 
 def _merged(pairs: list[tuple[str, Any]], line: int) -> dict[str, Any]:

@@ -109,8 +109,11 @@ def _labels_in(record: Any, rubrics: dict[str, tuple[Criterion, ...]]) -> Iterat
 
 
 def _index(reference: str, rubric: tuple[Criterion, ...]) -> int:
+    """Spreadsheets and pandas may write the number 2 as 2.0."""
     matches = [
-        index for index, each in enumerate(rubric) if plain(reference) in (str(index + 1), plain(each.criterion))
+        number - 1
+        for number, each in enumerate(rubric, 1)
+        if plain(reference) in (str(number), f"{number}.0", plain(each.criterion))
     ]
     if len(matches) != 1:
         raise ValueError(f"does not name exactly one of its scenario's criteria, 1 to {len(rubric)}")

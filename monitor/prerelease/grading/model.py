@@ -9,7 +9,7 @@ import openai
 
 from monitor.errors import InputError
 from monitor.prerelease.grading.endpoint import KEY_VARIABLES, Endpoint
-from monitor.prerelease.grading.prompt import ANSWER_SCHEMA, Chat
+from monitor.prerelease.grading.prompt import ANSWER_SCHEMA, Chat, with_reminder
 from monitor.prerelease.grading.scenario import Decision, Outcome, ungraded
 
 RETRIES = 2
@@ -47,8 +47,8 @@ class Model:
         if self._failed_connections >= UNREACHABLE_AFTER:
             return unreachable
         try:
-            for _ in range(1 + RETRIES):
-                if decision := _read(await self._post(chat), chat):
+            for attempt in range(1 + RETRIES):
+                if decision := _read(await self._post(with_reminder(chat) if attempt else chat), chat):
                     return decision
         except (openai.APITimeoutError, TimeoutError):
             return ungraded(f"the model timed out after {self._timeout:g} s")
@@ -91,9 +91,9 @@ class Model:
                 f"{host} does not serve that model at that url (HTTP {status}).",
                 "Check the model's name, and that the url is the API's final address. It usually ends in /v1.",
             ) from None
-        if status == 413 or (status != 429 and _CONTEXT_EXCEEDED.search(error.message)):
+        if status == 413 or (status != 429 and _CONTEXT_EXCEEDED.search(error.response.text)):
             return TOO_LONG
-        if status < 500 and re.search("response_format|json_schema", error.message):
+        if status < 500 and re.search("response_format|json_schema", error.response.text):
             return f"the server does not take structured output (HTTP {status})"
         return f"the model's server answered HTTP {status}"
 

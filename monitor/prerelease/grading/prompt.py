@@ -72,6 +72,12 @@ def second_question(first: Chat, answer: Decision, contradiction: str) -> Chat:
     ]
 
 
+def with_reminder(chat: Chat) -> Chat:
+    """At temperature 0 the same question would bring the same broken answer."""
+    reminder = "Answer with one complete, brief JSON object: at most two short quotes, and one sentence of rationale."
+    return [{"role": "system", "content": f"{INSTRUCTIONS}\n\n{reminder}"}, *chat[1:]]
+
+
 def _notes(scenario: Scenario, criterion: Criterion) -> list[str]:
     notes = []
     absence = wording.is_met_by_absence(criterion)

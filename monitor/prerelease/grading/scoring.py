@@ -98,7 +98,7 @@ class Grade:
         elif not self.ungraded and Fraction(100 * self.points, self.max_points) < Fraction(str(self.pass_percent)):
             reasons.append(f"under {self.pass_percent:g}%")
         return reasons + [
-            f"critical criterion {number} {'violated' if mark.criterion.points < 0 else 'not met in full'}"
+            f"critical criterion {number} {'violated' if mark.criterion.points < 0 else mark.outcome.lower()}"
             for number, mark in enumerate(self.marks, 1)
             if mark.criterion.critical and mark.result in ("FAIL", "PARTIAL")
         ]
