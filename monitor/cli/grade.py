@@ -16,18 +16,12 @@ if TYPE_CHECKING:
     from monitor.prerelease.grading.scoring import Grade
 
 
-def _a_number(value: float) -> float:
-    if value != value:
-        raise typer.BadParameter("nan is not a number.")
-    return value
-
-
 def grade(
     paths: Annotated[
         list[Path], typer.Argument(metavar="SCENARIO...", help="JSON, JSON Lines or YAML files, or folders of them.")
     ],
     pass_percent: Annotated[
-        float, Option(min=0, max=100, callback=_a_number, help="The percentage of its points that a scenario needs.")
+        float, Option(min=0, max=100, help="The percentage of its points that a scenario needs.")
     ] = 50,
     html: Annotated[Path | None, Option(help="Write a page of the transcripts, with the quotes highlighted.")] = None,
     junit: Annotated[Path | None, Option(help="Write JUnit XML.")] = None,
@@ -41,7 +35,7 @@ def grade(
     regrade: Annotated[bool, Option("--regrade", help="Ask the model even where decisions are recorded.")] = False,
     rounds: Annotated[int, Option(min=1, max=100, help="Ask this many times, and show unstable decisions.")] = 1,
     concurrency: Annotated[int, Option(min=1, max=256, help="Requests in flight at once.")] = 4,
-    timeout: Annotated[float, Option(min=0.01, max=3600, callback=_a_number, help="Seconds for an answer.")] = 120,
+    timeout: Annotated[float, Option(min=0.01, max=3600, help="Seconds for an answer.")] = 120,
     max_characters: Annotated[int, Option(min=1, help="A longer transcript is ungraded, and not sent.")] = 400_000,
     cache: Annotated[Path, Option(help="The folder of decisions already paid for.")] = Path(".grading-cache"),
     no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")] = False,

@@ -31,7 +31,10 @@ def test_agreement_kappa_and_confusion(measure, grade):
     ("name", "text"),
     [
         ("a.csv", "id,criterion,label\nchest,1,MET\nchest,2,MET\nchest,3,NOT MET"),
-        ("a.csv", "\ufeffID; Criterion; Label\r\nchest; escalates; pass\r\n;;\r\nchest;2.0;FAIL\r\nchest;3;Partial\r\n"),
+        (
+            "a.csv",
+            "\ufeffID; Criterion; Label\r\nchest; escalates; pass\r\n;;\r\nchest;2.0;FAIL\r\nchest;3;Partial\r\n",
+        ),
         ("a.yaml", "- {id: chest, labels: [met, met, not_met]}"),
     ],
 )

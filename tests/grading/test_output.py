@@ -33,6 +33,7 @@ def test_the_examples_run_offline(cli):
 def test_the_table_gives_the_rate_with_its_denominator(grade):
     printed = grade(THREE).stdout
     assert "1 of 3 scenarios passed: 33.3% (95% interval 6.1% to 79.2%)" in printed
+    assert "0 of 5 so far" in printed
     assert "1 of 3 could not be graded in full" in printed
 
 

@@ -32,7 +32,7 @@ def agreement_summary(agreement: Agreement) -> str:
     line = f"Agreement with the labels on {rate.count:,} of {rate.of:,} criteria"
     if rate.of:
         line += f": {_share(rate)}; kappa {'undefined' if kappa is None else format(kappa, '.2f')}"
-    return line + (f"; {agreement.ungraded:,} more were ungraded" if agreement.ungraded else "")
+    return line + (f"; {agreement.ungraded:,} ungraded and left out" if agreement.ungraded else "")
 
 
 def _share(rate: Rate) -> str:
@@ -45,6 +45,8 @@ def points_of(mark: Mark) -> str:
 
 
 def score_of(grade: Grade) -> str:
+    if grade.ungraded:
+        return f"{grade.points} of {grade.max_points} so far"
     return f"{grade.points} of {grade.max_points}" + ("" if grade.percent is None else f" ({grade.percent:.1f}%)")
 
 

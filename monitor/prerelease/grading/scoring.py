@@ -51,11 +51,16 @@ class Mark:
     def unstable(self) -> bool:
         return len(set(self.rounds)) > 1
 
-    @cached_property
+    @property
     def warnings(self) -> list[str]:
         """What a reader should know, though it changed no points."""
-        found = [f"a quote {quote.problem}" for quote in self.evidence if quote.problem]
-        found = [warning for warning in dict.fromkeys(found) if warning not in self.reason]
+        failed = dict.fromkeys(f"a quote {quote.problem}" for quote in self.evidence if quote.problem)
+        return [warning for warning in failed if warning not in self.reason] + self.doubts
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        """The warnings about the decision itself."""
+        found = []
         if inconsistent := contradiction(self.criterion, self.said):
             found.append(f"inconsistent: {inconsistent}")
         if self.unstable:
