@@ -1,4 +1,4 @@
-"""What a spoken day is about. Its own clause decides; a clause that only names a day takes the subject under discussion."""
+"""What a spoken day is about. Its own clause decides; one that only names a day takes the subject being discussed."""
 
 from enum import Enum, StrEnum, auto
 
@@ -7,6 +7,8 @@ from monitor.dates.vocabulary import Kind, Talk
 
 _LENGTHS = (Kind.INTERVAL, Kind.RANGE, Kind.MONTHS)
 _SUBJECT_LASTS = 2 * REACH
+_BESIDE = 40
+_CLOSING = 3 * REACH
 
 
 class Cue(StrEnum):
@@ -21,7 +23,7 @@ class Cue(StrEnum):
 
 class About(Enum):
     APPOINTMENT = auto()
-    VISIT_FOR_TEST = auto()  # the appointment, unless another is named
+    IMPLIED = auto()  # a visit for a test, or at the end of a wait: the appointment, unless another is named
     OTHER_BOOKING = auto()
     IMPOSSIBLE_DAY = auto()  # "I'm away on the 12th"
     ONLY_IF_NEEDED = auto()
@@ -34,15 +36,33 @@ def cues(text: str, talk: Talk) -> list[Cue]:
 
 def about(phrase: Phrase, text: str, last: tuple[Phrase, About] | None) -> About:
     """`last` is the latest phrase that was about a booking of any kind."""
-    if is_not_a_day(phrase):
-        return About.NOTHING
-    lead, tail = cues(phrase.lead, phrase.talk), cues(phrase.tail, phrase.talk)
-    if _is_turned_down(phrase, lead, tail):
-        return About.IMPOSSIBLE_DAY
-    subject = _from_clause(phrase, lead, tail) or _from_discussion(phrase, text, last, Cue.OFFER in lead + tail)
-    if subject in (About.APPOINTMENT, About.VISIT_FOR_TEST) and _is_conditional(phrase, text):
+    subject = _subject(phrase, text, last)
+    if subject in (About.APPOINTMENT, About.IMPLIED) and _is_conditional(phrase, text):
         return About.ONLY_IF_NEEDED
     return subject
+
+
+def _subject(phrase: Phrase, text: str, last: tuple[Phrase, About] | None) -> About:
+    if is_not_a_day(phrase):
+        return About.IMPLIED if _ends_in_a_visit(phrase) else About.NOTHING
+    lead, tail = cues(phrase.lead, phrase.talk), cues(phrase.tail, phrase.talk)
+    if _is_turned_down(phrase, lead):
+        return About.IMPOSSIBLE_DAY
+    if not lead and phrase.talk.plain.fills(phrase.tail) and not phrase.talk.sentence_end.within(phrase.tail):
+        tail += cues(phrase.sequel, phrase.talk)  # "In two weeks, I'll see you again"
+    subject = _from_clause(phrase, lead, tail) or _from_discussion(phrase, text, last)
+    return About.IMPLIED if subject in (About.NOTHING, About.OTHER_BOOKING) and _ends_in_a_visit(phrase) else subject
+
+
+def _ends_in_a_visit(phrase: Phrase) -> bool:
+    """As in "give it three weeks, and then come back"."""
+    talk, sequel = phrase.talk, phrase.sequel
+    if phrase.token.kind not in _LENGTHS or not talk.afterwards.within(sequel) or talk.condition.within(sequel):
+        return False
+    if not talk.wait.within(phrase.before) or talk.not_a_day_after.opens(phrase.after):
+        return False
+    said = set(cues(sequel, talk))
+    return bool(said) and said <= {Cue.RETURNING, Cue.ATTEND}
 
 
 def is_not_a_day(phrase: Phrase) -> bool:
@@ -56,22 +76,23 @@ def is_not_a_day(phrase: Phrase) -> bool:
     )
 
 
-def _is_turned_down(phrase: Phrase, lead: list[Cue], tail: list[Cue]) -> bool:
+def _is_turned_down(phrase: Phrase, lead: list[Cue]) -> bool:
     talk = phrase.talk
     if talk.rejected_before.within(phrase.before) or talk.rejected_after.opens(phrase.after):
         return True
     clause = f"{phrase.lead} {phrase.tail}"
-    if talk.time_of_day.within(clause) and not talk.decline.within(clause):
+    if talk.accept.within(phrase.after) or (talk.time_of_day.within(clause) and not talk.decline.within(clause)):
         return False
-    if objection := talk.decline.regex.search(phrase.lead) or talk.excuse.regex.search(phrase.lead):
-        return not cues(phrase.lead[objection.end() :], talk) and not talk.accept.within(phrase.after)
-    if Cue.RETURNING in lead or Cue.ATTEND in lead or talk.accept.within(phrase.after):
+    if objection := talk.objection_in(phrase.lead):
+        return not cues(phrase.lead[objection.end() :], talk)
+    if Cue.RETURNING in lead or Cue.ATTEND in lead:
         return False
-    return talk.decline.within(phrase.tail) or (talk.excuse.within(phrase.tail) and Cue.RETURNING not in tail)
+    objection = talk.objection_in(phrase.tail)
+    return objection is not None and Cue.RETURNING not in cues(phrase.tail[: objection.start()], talk)
 
 
 def _from_clause(phrase: Phrase, lead: list[Cue], tail: list[Cue]) -> About | None:
-    lead, tail = ([cue for cue in side if cue is not Cue.OFFER] for side in (lead, tail))
+    lead, tail = [cue for cue in lead if cue != Cue.OFFER], [cue for cue in tail if cue != Cue.OFFER]
     nearest = lead[-1] if lead else tail[0] if tail else None
     if nearest is None:
         return None
@@ -85,31 +106,59 @@ def _from_clause(phrase: Phrase, lead: list[Cue], tail: list[Cue]) -> About | No
     if nearest is Cue.ELSEWHERE or (nearest is Cue.ATTEND and Cue.ELSEWHERE in lead + tail):
         return About.OTHER_BOOKING
     if nearest is Cue.RETURNING:
-        return About.VISIT_FOR_TEST if Cue.TEST in tail and Cue.RETURNING not in tail else About.APPOINTMENT
+        return About.IMPLIED if Cue.TEST in tail and Cue.RETURNING not in tail else About.APPOINTMENT
     if Cue.TEST not in lead + tail or (not lead and Cue.RETURNING in tail):
         return About.APPOINTMENT
     comes_back = Cue.RETURNING in lead + tail or (Cue.ATTEND in lead + tail and phrase.token.kind is not Kind.DATE)
-    return About.VISIT_FOR_TEST if comes_back else About.OTHER_BOOKING
+    return About.IMPLIED if comes_back else About.OTHER_BOOKING
 
 
-def _from_discussion(phrase: Phrase, text: str, last: tuple[Phrase, About] | None, offered: bool) -> About:
-    talk, start = phrase.talk, phrase.token.start
-    if not offered and not (talk.plain_before.fills(phrase.lead) and talk.plain_after.fills(phrase.tail)):
+def _from_discussion(phrase: Phrase, text: str, last: tuple[Phrase, About] | None) -> About:
+    talk, token = phrase.talk, phrase.token
+    offered = Cue.OFFER in cues(phrase.lead[-_BESIDE:], talk) + cues(phrase.tail[:_BESIDE], talk)
+    bare = offered or (talk.plain.fills(phrase.lead) and talk.plain.fills(phrase.tail))
+    clause = f"{phrase.lead}{phrase.said}{phrase.tail}"
+    answers = last is not None and talk.request.within(last[0].lead + last[0].tail)
+    points_ahead = token.kind is Kind.DATE or talk.ahead.within(clause) or (answers and talk.plan.within(clause))
+    if not bare and not (points_ahead and not talk.own_affairs.within(clause)):
         return About.NOTHING
-    since = max(start - _SUBJECT_LASTS, last[0].token.end + len(last[0].tail) if last else 0)
-    for sentence in reversed(talk.sentence_end.regex.split(text[since:start])):
+    raised = _last_raised(phrase, text, last[0].token.end + len(last[0].tail) if last else 0)
+    if raised in (Cue.RETURNING, Cue.ATTEND) and (bare or not last):
+        return About.APPOINTMENT
+    if raised in (Cue.TEST, Cue.ELSEWHERE) and (bare or not last):
+        return About.OTHER_BOOKING
+    if raised is Cue.PAST and not offered and not talk.plan.within(clause):
+        return About.NOTHING
+    if last and (offered or token.start - last[0].token.end < _SUBJECT_LASTS):
+        return last[1] if bare or answers or _goes_on_from(last[0], phrase, text) else About.NOTHING
+    if offered and token.kind is Kind.DATE:
+        return About.APPOINTMENT
+    # With no word for it, a day is taken for the appointment only where one is made: as the consultation closes.
+    if len(text) - token.end > _CLOSING or (raised is Cue.ASIDE and not points_ahead):
+        return About.NOTHING
+    planned = offered or talk.plan.within(clause) or talk.confirmation.within(text[token.end :])
+    return About.IMPLIED if planned else About.NOTHING
+
+
+def _goes_on_from(last: Phrase, phrase: Phrase, text: str) -> bool:
+    """A date after an interval pins it down, and any day after an objection answers it."""
+    talk, between = phrase.talk, text[last.token.end : phrase.token.start]
+    pins_down = phrase.token.kind is Kind.DATE and last.token.kind is not Kind.DATE
+    return pins_down or any(said.within(between) for said in (talk.change, talk.decline, talk.rebuff, talk.that_day))
+
+
+def _last_raised(phrase: Phrase, text: str, since: int) -> Cue | None:
+    """The latest subject that can be booked, or failing that any other. A reason against a day raises none."""
+    talk, start = phrase.talk, phrase.token.start
+    passing = None
+    for sentence in reversed(talk.sentence_end.regex.split(text[max(start - _SUBJECT_LASTS, since) : start])):
         said = cues(sentence, talk)
-        if Cue.RETURNING in said or Cue.ATTEND in said:
-            return About.APPOINTMENT
-        if talk.decline.within(sentence) or talk.that_day.within(sentence):
-            continue
-        if Cue.TEST in said or Cue.ELSEWHERE in said:
-            return About.OTHER_BOOKING
-        if (Cue.PAST in said and not offered) or (Cue.ASIDE in said and phrase.token.kind in _LENGTHS and not last):
-            return About.NOTHING
-    if last and (offered or start - last[0].token.end < _SUBJECT_LASTS):
-        return last[1]
-    return About.APPOINTMENT if offered and phrase.token.kind is Kind.DATE else About.NOTHING
+        objects = talk.decline.within(sentence) or talk.that_day.within(sentence)
+        for cue in (Cue.RETURNING, Cue.ATTEND) if objects else (Cue.RETURNING, Cue.ELSEWHERE, Cue.TEST, Cue.ATTEND):
+            if cue in said:
+                return passing if passing is Cue.PAST else cue
+        passing = passing or next((cue for cue in said if cue in (Cue.PAST, Cue.ASIDE) and not objects), None)
+    return passing
 
 
 def _is_conditional(phrase: Phrase, text: str) -> bool:

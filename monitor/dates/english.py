@@ -34,11 +34,17 @@ _WEEKDAY = (
 _CARDINAL = rf"(?:(?:twenty|thirty|forty)[- ](?:{'|'.join(_CARDINALS[:9])})|{'|'.join(_CARDINALS)}|thirty)\b"
 _ORDINAL = rf"(?:\d\d?(?:st|nd|rd|th)|(?:(?:twenty|thirty)[- ])?(?:{'|'.join(_ORDINALS)})|thirtieth)\b"
 _NUMBER = rf"(?:\d{{1,3}}|{_CARDINAL}|forty|fifty|sixty|ninety)"
-_COUNT = rf"(?P<count>{_NUMBER}|an?\b|another)[- ]?(?:more |full )?"
+_EDGE = r"\b"
+# After most words, "a day" is a frequency: "twice a day", "three beers a week".
+_BEFORE_A = ("in", "about", "around", "roughly", "maybe", "perhaps", "probably", "like", "just", "for", "say", "do", "it",
+             "is", "be", "wait", "back", "out", "by", "forward", "then", "so", "or", "you", "come", "try")  # fmt: skip
+_A = rf"(?=an? )(?:(?<![\w'] )|{'|'.join(f'(?<={_EDGE}{word} )' for word in _BEFORE_A)})an?\b"
+_COUNT = rf"(?P<count>{_NUMBER}|{_A}|another)[- ]?(?:more |full )?"
 _DAY = rf"(?P<day>{_ORDINAL}|\d\d?\b(?![:.]\d)|{_CARDINAL})(?![- ]?(?:[ap]\.?m\b|o'clock|days?\b|weeks?\b|months?\b))"
 _YEAR = r"(?:,? (?P<year>(?:19|20)\d\d)\b)?"
 _DAYS = r"(?P<unit>days?|weeks?|wks?|fortnights?)\b"
 _LONG = r"(?P<unit>months?|mos?|mths?|years?|yrs?)\b"
+_FROM = rf"(?P<count>{_NUMBER}|{_A}(?= (?:day|week|month)))[- ]?"
 _TO = r"(?: ?[-–~] ?|,? (?:to|or|and|maybe|or maybe) |,? )"
 _SOME = r"(?:a )?(?P<count>couple|few|several)(?: more)?(?: of)? "
 _WHICH_MONTH = r"(?P<ahead>this|next) month"
@@ -63,22 +69,26 @@ _FORMS = (
     (Kind.SHIFT, rf"{_COUNT}{_DAYS} (?:later|after that|(?P<back>earlier|sooner))"),
     (Kind.SHIFT, r"(?<=the )(?:following (?P<unit>day|week)|next day)"),
     (Kind.SHIFT, r"(?<=the )(?P<unit>day|week) (?:after|(?P<back>before))(?: that\b|(?! (?:the|your|my|you|we)\b))"),
-    (Kind.RANGE, rf"(?:between )?{_COUNT}(?:(?P<lower_unit>days?|weeks?)(?= (?:to|or) ))?{_TO}"
+    (Kind.RANGE, rf"(?:between )?{_FROM}(?:(?P<lower_unit>days?|weeks?)(?= (?:to|or) ))?{_TO}"
                  rf"(?P<upto>{_NUMBER})[- ]?{_DAYS}"),
     (Kind.RANGE, rf"{_COUNT}{_DAYS} (?:or (?P<upto>two|three)\b|and a half)"),
     (Kind.RANGE, rf"{_COUNT}(?:and a half|\.5) {_DAYS}"),
     (Kind.RANGE, rf"{_SOME}{_DAYS}"),
     (Kind.INTERVAL, rf"{_COUNT}{_DAYS} (?:from|on(?<=week on)) (?:this )?{_WEEKDAY}(?!,? (?:{_STARTS_A_DATE}))"),
+    (Kind.SHIFT, rf"(?:(?<=it back )|(?<=it out )|(?<=back by )|(?<=it by )){_COUNT}{_DAYS}"),
+    (Kind.SHIFT, rf"(?<=(?P<back>forward) )(?:by )?{_COUNT}{_DAYS}"),
     (Kind.INTERVAL, rf"{_COUNT}{_DAYS}(?: (?:from )?(?P<start>tomorrow))?"),
     (Kind.INTERVAL, r"(?P<unit>fortnight)"),
-    (Kind.MONTHS, rf"{_COUNT}(?:(?:weeks? (?=to|or))?{_TO}?(?:to |or )?(?P<upto>{_NUMBER})[- ]?)?{_LONG}"
-                  r"(?P<half> and a half)?(?: or (?:two|so))?"),
+    (Kind.MONTHS, rf"{_FROM}(?:(?P<lower_unit>weeks?|months?)(?= (?:to|or) ))?{_TO}(?P<upto>{_NUMBER})[- ]?{_LONG}"),
+    (Kind.MONTHS, rf"{_COUNT}{_LONG}(?P<half> and a half)?(?: or (?:two|so))?"),
     (Kind.MONTHS, rf"{_SOME}{_LONG}"),
     (Kind.SEASON, r"half a year|next year|(?:(?<=in )the|next) (?:spring|summer|autumn|fall|winter|new year)"),
     (Kind.WEEK, r"(?P<ahead>this|next) week\b"),
     (Kind.MONTH, _WHICH_MONTH),
     (Kind.MONTH, rf"(?:(?:early|mid|late|(?:the )?(?:start|beginning|middle|end) of)[- ]|(?<=in )|(?<=next )){_MONTH}"
                  r"(?!\.? ?(?:the )?(?:\d\d?(?!\d)|" + _ORDINAL + "))"),
+    (Kind.COUNT, rf"(?:(?<=you in )|(?<=back in )|(?<=make it )|(?<=\bdo )|(?<=\bsay )|(?<=that to )|(?<=it to ))"
+                 rf"(?P<count>{_NUMBER})(?=[.,?!](?!\d)| instead| then|$)"),
     (Kind.WEEKDAY, rf"(?:(?P<ahead>this|next|coming) )?{_WEEKDAY}"),
 )  # fmt: skip
 
@@ -138,6 +148,7 @@ def _write_months(kind: Kind, spoken: str) -> str:
 CALENDAR = Calendar(
     hint=Pattern(
         r"\d|day|week|month|year|morrow|fortn|teenth|tieth|the (?:fi[fr]|se[cv]|thi|fou|six|eig|nin|ten|ele|twe)",
+        r"you in |back in |make it |do [tfsoe]|say [tfsoe]|(?:it|that) to [tfsoe]",
         r"jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|spring|summer|autumn|fall|winter|mon\b|tue|wed|thu|fri|wk",
     ),
     opening=r"(?<![a-z0-9])(?=[a-z0-9])",
@@ -147,7 +158,7 @@ CALENDAR = Calendar(
     write_date=_write_date,
     write_interval=_write_interval,
     write_months=_write_months,
-    preposition=Pattern(r"\b(?:(?:on or around|on|in|around|about|approx\.?|approximately|the) )+$|~ ?$"),
+    preposition=Pattern(r"\b(?:(?:on or around|on|in|of|for|around|about|approx\.?|approximately|the) )+$|~ ?$"),
     postposition=Pattern(r"'?s?'? time\b|'| from (?:now|today)\b"),
     glue=Pattern(
         r"[ ,.(]*(?:(?:which|that|it)(?:'s| is| will be|'ll be| would be| falls on) |so )?"

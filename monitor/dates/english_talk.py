@@ -1,10 +1,17 @@
 """How English shows what a date is about, and whether it was agreed."""
 
+import re
+
 from monitor.dates.vocabulary import Pattern, Talk, named
 
 
 def _words(*alternatives: str) -> Pattern:
-    return Pattern(*alternatives, before=r"\b", after=r"\b")
+    return Pattern(*map(_loosely, alternatives), before=r"\b", after=r"\b")
+
+
+def _loosely(source: str) -> str:
+    """Speech recognition may leave apostrophes out. Those of "we'll" and "we're" stay, as without one they are words."""
+    return re.sub(r"(?<!we)'", "'?", source)
 
 
 _WORD = r"(?:[\w'-]+ )"
@@ -28,9 +35,8 @@ _TOPICS = {
     # Words that only look like a cue.
     "neutral": (
         rf"(?:after|once|before|with|following|when|until) {_WORD}{{0,3}}{_TEST}(?: results?)?(?: (?:is|are) \w+)?",
-        rf"(?:go over|go through|discuss|review|look at|talk about|for) {_WORD}{{0,3}}results?",
-        rf"(?:go over|go through|discuss|look at|talk about) {_WORD}{{0,2}}{_TEST}",
-        r"(?:same as|like|than|as) last time|(?:like|as) (?:i|we|you) (?:said|discussed)|return to (?:the )?er",
+        rf"for {_WORD}{{0,3}}results?",
+        r"of course|take care|(?:same as|like|than|as) last time|(?:like|as) (?:i|we|you) (?:said|discussed)|return to (?:the )?er",
         r"(?:post|pre)[- ]?(?:op\w*|surgery)|(?:at|in|to) the surgery",
     ),
     "past": (
@@ -44,7 +50,10 @@ _TOPICS = {
         rf"{_RELATIVE}(?:'s| has an?) {_WORD}?(?:appointment|visit|check-? ?up|follow[- ]?up)",
         r"they(?:'ll| will| can| should| want to) (?:see you|get you in)|refer(?:ral|ring|red)?",
     ),
-    "test": (rf"(?:(?:follow[- ]?up|next|repeat|recheck) (?:your |the |that )?{_WORD}?)?{_TEST}(?: appointment)?",),
+    "test": (
+        rf"(?:(?:follow[- ]?up|next|repeat|re-?check) (?:your |the |that )?(?!in |on |for |with ){_WORD}?)?{_TEST}(?: appointment)?",
+        r"(?:re-?check|repeat) (?:them|those|these|(?:your|the) (?:\w+ )?(?:levels?|cholesterol|thyroid|function|count))",
+    ),
     "aside": (
         r"(?:results?|it|they|pain|symptoms?|rash|labs?) (?:\w+ )?(?:comes?|be|came) back",
         r"(?:return|go back|get back|be back|back) to (?:work|school|sports?|play\w*|normal|running|activit\w+)",
@@ -57,20 +66,28 @@ _TOPICS = {
         r"see(?:ing)? (?:you|ya|me|us|him|her|them|each other)(?! (?:have|had|are|were|'ve|'re)\b)(?: back| again)?",
         r"follow(?:ing)?[- ]?ups?|f/u|rtc|next (?:appointment|appt|visit|review|check\w*|consultation|one|time)",
         r"(?:have|bring|want|get|need|like) (?:you|me|him|her) back|(?:look at|check on) you|be seen|see \w+ again",
+        r"(?:your|our|the) next (?:\w+ )?(?:appointment|visit|review|check|session|clinic)|regroup|check in|seen again",
         r"review|re-?check|re-?assess|re-?evaluate|re-?examine|revisit|check-? ?up|check back|catch up|touch base",
-        r"meet(?: again)?|(?:another|a) look|(?:look at|check) (?:\w+ ){1,2}again|see how (?:you|things|it|that)",
+        rf"(?:go over|go through|discuss|review|look at|talk about|talk through) {_WORD}{{0,3}}(?:results?|{_TEST})",
+        r"(?:take|get|have) (?:\w+ ){1,2}(?:stitches|sutures|staples) out|(?:stitches|sutures|staples) (?:\w+ ){0,2}out",
+        r"(?:remove|take out) (?:\w+ )?(?:stitches|sutures|staples|cast)|(?:suture|stitch) removal|due back",
+        r"check (?:you|things|on \w+|in with|how|your progress)|(?:talk|speak|chat) again|go over|return to clinic",
+        r"get (?:back )?together|meet(?: again)?|(?:another|a) look|(?:look at|check|examine) (?:\w+ ){1,2}again|check (?:\w+ )?(?:wound|healing)|see how (?:you|things|it|that)",
         r"(?:return|routine) (?:visit|appointment)|(?:appointment|visit) with me|wound check|reconvene",
     ),
     "attend": (
         r"(?:come|coming|comes|pop|drop|stop|swing|call) (?:on |right )?(?:back|in|by|round|again)|come|return",
         r"appointments?|appt|visit|back (?:here|in|on|with)|be back|expect you|(?:have|get|fit|squeeze|bring) you in",
-        r"(?:put|pencil\w*|book\w*|got|have|schedul\w+) (?:you|me|him|her) (?:down|in|for|on)|your card",
+        r"(?:put|pencil\w*|book\w*|got|have|had|schedul\w+) (?:you|me|him|her) (?:down|in|for|on)|your card",
+        r"(?:you're|you are|i'm) (?:down|booked|scheduled|set) (?:in|for|on)",
     ),
     "offer": (
         r"book\w*|(?:re)?schedul\w+|slots?|openings?|availab\w+|free|space|room|pencil\w*|earliest|diary",
         r"(?:how|what) about|let'?s (?:say|do|go|try|aim)|(?:shall|should|can|could) (?:we|i|you) (?:say|do|try|go)",
         r"(?:make|move|push|change|switch|shift|bring|leave|keep|call|put) (?:it|that|this|things)|instead",
-        r"(?:i|we)(?: can| could|'ll| will) (?:do|offer|manage|say|go with)|go (?:with|for)|stick (?:with|to)|prefer",
+        r"(?:i|we)(?: can| could|'ll| will) (?:do|offer|manage|say|go with)|go (?:with|for)|(?:stick|stay) (?:with|to|at)|prefer",
+        r"(?:moved|changed|pushed|switched) to|(?:could|can|might) (?:it|that) be|fix a date",
+        r"any chance|how(?:'s| is| does| would)|plan (?:on|for)|set (?:it|that|something) up|arrange\w*|the date",
         r"works?(?= ?(?:$|[^\w ]|for|better|best|well|fine|too))|suits?|possible|i meant?|i'll take|we have|i have",
     ),
 }
@@ -78,7 +95,7 @@ _TOPICS = {
 _TROUBLE = (
     r"(?:wors\w+|not|no|any\w*|still|persist\w*|continu\w+|pain\w*|fever|temperature|bleed\w*|swell\w*|red|spreads?"
     r"|problems?|trouble|concern\w*|worr\w+|need\w*|necessary|required|flares?|returns?|recurs?|comes? back|develops?"
-    r"|notice|changes?|happens?|starts?|gets?|becomes?|feel|hurts?|bother\w*|unwell|sick|abnormal|\w+n't|fails?)"
+    r"|notice|changes?|happens?|starts?|gets?|becomes?|feel|hurts?|bother\w*|unwell|sick|abnormal|(?:is|are|does|do|did|has|have|wo|ca)n't|fails?)"
 )
 _HARMLESS = (
     r"(?! (?:that|this|it)(?:'s| is)? (?:ok|okay|alright|all right|fine|works|suits|convenient|possible|easier)"
@@ -87,11 +104,12 @@ _HARMLESS = (
 )
 _IF = rf"(?<!see )(?<!even )(?<!know )(?<!check )(?:if|in case){_HARMLESS} {_WORD}{{0,7}}?{_TROUBLE}"
 _SEEK_HELP = r"(?:call|ring|phone|let (?:me|us) know|message|contact|go to|sooner|earlier|reach out|get in touch)"
+_CANNOT = r"(?:can't|cannot|can not|couldn't|won't be able to|not able to|unable to)"
 _PLAIN = (
-    r"(?:okay|ok|yes|yeah|yep|no|right|alright|all|sure|fine|good|great|perfect|lovely|well|oh|so|then|now|sorry|wait"
-    r"|actually|please|thanks|thank you|that|that's|that'll|that'd|it|it's|it'll|is|be|will|would|which|was|makes"
+    r"(?:\w+'(?:s|ll|d)|of course|certainly|never mind|finally|lastly|will do|later|okay|ok|yes|yeah|yep|no|right|alright|all|sure|fine|good|great|perfect|lovely|well|oh|so|then|now|sorry|wait"
+    r"|actually|please|thanks|thank you|that|it|is|be|will|would|which|was|makes"
     r"|the|a|on|in|at|for|of|to|us|takes|brings|puts|about|around|roughly|say|maybe|perhaps|probably|or|and|not|you|me"
-    r"|know|mean|i|i'd|think|guess|time|from|today|exactly|better|best|easier|sounds|should|same|again|doctor|got"
+    r"|know|mean|i|think|guess|time|from|today|exactly|better|best|easier|sounds|should|same|again|doctor|got"
     r"|morning|afternoon|o'clock|am|pm|half|past|thirty|nine|ten|eleven|two|three|four|after|does|ideally|rather"
     r"|correction|said|did|noted|see|there|we're|looking|looks|like|\d+)\b"
 )
@@ -107,7 +125,7 @@ TALK = Talk(
         r"\b(?=(?:i'll|we'll|i want|i wanna|i'd like|i'm gonna|let's|how about|what about|(?:could|can) (?:we|i))\b)",
         r", (?=(?:i|i'm|i've|we|we're|my|your|you|you'll|please|then)\b(?! mean))",
     ),
-    topics=named(_TOPICS, before=r"\b", after=r"\b"),
+    topics=named({cue: tuple(map(_loosely, words)) for cue, words in _TOPICS.items()}, before=r"\b", after=r"\b"),
     not_a_day_before=Pattern(
         r"\b(?:since|until|till|til|through|before|by|from|every|each|per|last|past|previous|week of|as of|within"
         rf"|starting|(?:then|and) again (?:in|on|at)|after that,? {_WORD}{{0,6}}(?:in|on)) (?:the )?{_ABOUT}$"
@@ -115,18 +133,27 @@ TALK = Talk(
     not_a_day_after=Pattern(r"'?s? (?:ago|old|last (?:year|week)|onwards?)\b|'s\b(?! (?:time|fine|good|no|ok|full))"),
     duration_before=Pattern(
         r"(?:(?<!appointment )(?<!up )(?<!down )(?<!you )(?<!you in )(?<!with me )(?<!visit )(?<!back )(?<!go )"
-        r"(?<!booked )(?<!scheduled )(?<!book it )(?<!one )(?<!aim )(?<!review )\bfor"
+        r"(?<!booked )(?<!scheduled )(?<!book it )(?<!one )(?<!aim )(?<!review )(?<!reception )(?<!desk )(?<!plan )(?<!book )(?<!in )(?<!schedule )\bfor"
         r"|\b(?:over|during|been|once|twice|times|first|next|that|those|these|lasts?|lasted|takes?|took|had|up to|x))"
-        rf" (?:the )?(?:next |first |last |past )?{_ABOUT}$"
+        rf" (?:the )?(?:next |first |last |past )?{_ABOUT}$",
+        r"\b(?:\d+|one|two|three|four|five|six|many|few) (?:\w+s|\w+ \w+s|drink|pack|tablet) $",
     ),
     duration_after=Pattern(
         r"(?:'s?|s')?[ -](?:worth|supply|course|of|off|pregnant|gestation|history|period|trial|taper|prescription"
         r"|before(?:hand)?|prior|in advance|apart|a week|a month|in a row|straight|post|notice|late)\b"
     ),
-    other_start_before=Pattern(r"\b(?:after (?:the|your) \w+|afterwards?),? (?:in )?(?:about )?\(later\)$"),
+    other_start_before=Pattern(rf"\b(?:once|when) (?:it's|that's|you've|you have) {_WORD}{{1,4}}(?:wait|give it) $"),
     other_start_after=Pattern(r" (?:after|following|from (?:the|your|when|then))\b(?! all)"),
-    plain_before=Pattern(rf"(?:\W*{_PLAIN})*\W*"),
-    plain_after=Pattern(rf"(?:\W*{_PLAIN})*\W*"),
+    plain=Pattern(rf"(?:\W*+{_PLAIN})*+\W*"),
+    ahead=_words(r"in|from (?:now|today)|time|next|as usual"),
+    own_affairs=_words(r"my|i'm(?! gonna| going to)|i've|i was|was|were|had|should|may|might|he|she|they"),
+    confirmation=_words(r"(?:see you|come|be there|be back) then|until then|till then"),
+    plan=_words(
+        r"(?:let's|we'll|we will|we can|we should|i need to|i want to|i wanna|i'd like to|i'll)(?! (?:get|have|give) you)",
+        r"(?:your|our|the) next|calendar|regroup|again",
+    ),
+    wait=Pattern(rf"\b(?:for|wait|give {_WORD}{{1,3}}?) ?(?:the next )?{_ABOUT}$"),
+    afterwards=_words(r"(?:then|after (?:that|which)|at (?:that|which) (?:point|time))(?!.* (?:if|as needed)\b)"),
     condition=_words(_IF, rf"should (?:it|you|the|things|they|anything|symptoms) {_WORD}{{0,3}}?{_TROUBLE}", "if not"),
     condition_over=_words(
         r"otherwise|either way|regardless|in any (?:case|event)|anyway|other than that|apart from that|for now|but",
@@ -135,7 +162,7 @@ TALK = Talk(
         r"(?:and|okay|alright) (?:then )?(?:i'll|we'll|i will|we will|i want to|i wanna|i'd like to|let's)",
     ),
     condition_after=Pattern(
-        rf"(?:'? time| or so)?,? (?:but )?(?:only )?(?:{_IF}\b(?!.{{0,80}}\b(?:{_SEEK_HELP}|come|we'll|we can|i'll)\b)"
+        rf"(?:'? time| or so)?,? (?:but )?(?:only )?(?:{_IF}\b(?!(?:(?!\band\b).){{0,70}}\b(?:{_SEEK_HELP}|come|we|i|just)\b)"
         r"|as needed|prn)"
     ),
     rejected_before=Pattern(
@@ -147,38 +174,50 @@ TALK = Talk(
     decline=_words(
         r"(?:fully|all|already) booked|booked (?:up|out|solid)|(?:we're|clinic's|is|are|i'm|that's|looks) full",
         r"(?:we're|we are|is|'s|be) (?:closed|shut)|no (?:slots?|openings?|availability|space|room|clinic)",
-        r"nothing (?:free|available|open|left)|(?:not|n't) (?:available|free|in clinic|possible|convenient)",
-        r"(?:can't|cannot|can not|couldn't|won't be able to|not able to|unable to) (?:make|do|come|manage|attend)",
-        r"(?:doesn't|won't|wouldn't|does not|will not|not going to|not gonna) (?:work|suit)|no good|unavailable",
-        r"(?:bank|public) holiday|too (?:soon|late|long|early|far)|(?:scratch|scrap|forget|cancel) (?:that|it)",
-        r"don't have (?:anything|any \w+)|(?:is|'s) taken|clash\w*|rather not",
+        r"nothing (?:free|available|open|left)|(?:not|isn't|aren't) (?:available|free|in clinic)",
+        rf"{_CANNOT} (?:come|attend|(?:make|do|manage)(?= (?:it|that|then|the|\w+days?)\b| ?[.,]| ?$))|unavailable",
+        r"(?:bank|public) holiday|(?:scratch|scrap|cancel) (?:that|it)|clash\w*",
+    ),
+    rebuff=_words(
+        r"(?:doesn't|won't|wouldn't|does not|will not|not going to|not gonna) (?:work|suit)(?! if| unless)|no good",
+        r"too (?:soon|late|long|early|far)(?! to)|forget that|rather not|(?:is|that's|it's) (?:taken|gone)",
+        r"(?:not|isn't) (?:possible|convenient)|don't have any(?:thing (?:then|that|on|free|open)| slots| openings)",
     ),
     excuse=_words(
-        r"can't|cannot|away|working|at work|busy|holiday|vacation|trip|travel\w*|abroad|out of (?:town|the \w+)",
-        r"conference|on leave|i'm (?:off|out)|not (?:here|in|around|great|good|ideal)|won't be|closed|full|shift",
-        r"difficult|tricky|hard|bad|awkward|a problem|i work|(?:i have|i've got|i have got) (?:an?|my|to|work)",
+        r"(?:can't|cannot)(?! [a-z])|(?<!right )(?<!straight )(?<!go )away|nothing(?= on| for| that| then)|working|at work|busy|holiday|vacation|trip|travel\w*|abroad|out of (?:town|the \w+)",
+        r"(?:no|don't|won't) (?:need|have) to (?:come|be seen)(?: back| in)?|no need|not necessary",
+        r"conference|on leave|i'm (?:off|out)|not (?:here|in|around|great|good|ideal)|won't be (?:here|in|around|back)|closed|shut|full|shift",
+        r"difficult|tricky|(?:is|are|be) (?:hard|bad)|awkward|a problem|all day|in (?:theatre|surgery)|i work|(?:i have|i've got|i have got) (?:an?|my|to|work)",
     ),
-    that_day=_words(r"that (?:day|date|week|morning|afternoon|one|\w+day)|then(?= ?[.,!]|$)|that's"),
+    that_day=_words(
+        r"that (?:day|date|week|morning|afternoon|one|\w+day)|(?<!until )(?<!by )(?<!you )then(?= ?[.,!]|$)",
+        r"that's (?:my|when|the (?:day|week)|(?:a bit )?(?:difficult|tricky|awkward))",
+    ),
     time_of_day=_words(r"mornings?|afternoons?|evenings?|o'clock|\d ?[ap]m|\d:\d\d|that time|noon"),
-    refusal=Pattern(r"\W*(?:oh\W+)?(?:no\b(?! problem| worries|t at all)|(?:i'm )?afraid not|unfortunately)"),
+    refusal=Pattern(
+        r"\W*(?:oh\W+)?(?:no\b(?! problem| worries)|not (?:that|really|then)|sorry|(?:i'm )?afraid not|unfortunately)"
+    ),
+    assent=Pattern(r"\W*(?:yes|yeah|yep|sure|of course|certainly|absolutely)\b"),
     accept=_words(
-        r"(?<!not )(?<!n't )(?:fine|perfect|great|ideal|no problem)|that works|i can (?:manage|make|come|do|swap)",
+        r"(?<!not )(?<!no )(?<!n.t )(?:fine|good|lovely|(?:much|that's) better|perfect|great|ideal|no problem)|that works|i can (?:manage|make|come|do|swap)",
         r"i'll (?:manage|be there|make it work|swap|rearrange|sort|take)|see you then",
     ),
     change=_words(
         r"actually|instead|rather|sorry|i meant?|correction|wait|hang on|hold on|second thoughts?|scratch that|no(?=,)",
         r"(?:make|move|push|change|switch|shift|bring|pull|put) (?:it|that|this|you back|you to)|in that case",
         r"(?:moved|changed|pushed|switched)|reschedul\w+|my mistake|misspoke|better (?:still|yet)|tell you what",
+        r"(?:was|were) (?:going to|gonna|thinking)|originally|normally|usually",
         r"come to think|in fact|after all|no (?:no|let's|make)|oops|apologies|misread|wrong|sooner|next available",
     ),
     change_after=_words(r"instead|rather|i mean|after all|(?:be|is|'s) (?:better|easier|safer|best)|suits? me better"),
+    pivot=_words(r"then|okay|ok|alright|right|well|fine|sure|of course|no problem|let's|i see"),
     request=_words(
-        r"(?:could|can|may|might|shall) (?:we|i|it|you)|(?:how|what) about|possible|any chance|prefer|do you have",
+        r"(?:could|can|may|might|shall) (?:we|i|it|you)|(?:how|what) about|possible|any chance|prefer|should (?:i|we)|do you have(?! any (?:\w+ )?(?:question|concern))",
         r"is there|would .{0,30}(?:work|be|do|suit)|(?:i|we) (?:can|could) (?:do|offer|come)",
     ),
     keep=_words(
         r"(?:keep|stick|stay|leave|go back)(?: \w+){0,3} (?:original|first one|as (?:it is|is|planned|it was|booked))",
         r"(?:keep|leave) (?:it|that|the appointment)(?= ?[.,]| then|$)|as originally|original (?:one|date|day|plan)",
-        r"what we (?:had|said)|keep what",
+        r"what we (?:had|said)|keep what|(?:don't|no need to) (?:change|move) (?:it|anything)|as planned",
     ),
 )

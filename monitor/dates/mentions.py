@@ -1,5 +1,6 @@
 """A spoken day placed on the calendar."""
 
+import datetime
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from enum import Enum, auto
@@ -26,7 +27,7 @@ class Precision(Enum):
 class Mention:
     phrase: Phrase
     precision: Precision
-    date: date | None  # None where the calendar has no such day; the middle of the span where it is not exact
+    date: datetime.date | None  # None where the calendar has no such day; the middle of the span where it is not exact
     weekday: int | None = None  # as spoken with a stated date
     slack: int = NEAR
 
@@ -34,11 +35,11 @@ class Mention:
     def weekday_agrees(self) -> bool:
         return self.date is not None and self.weekday in (None, self.date.weekday())
 
-    def allows(self, day: date | None) -> bool:
+    def allows(self, day: datetime.date | None) -> bool:
         return day is not None and self.date is not None and abs((day - self.date).days) <= self.slack
 
 
-def place(phrase: Phrase, today: date, last: Mention | None) -> Mention:
+def place(phrase: Phrase, today: date, last: Mention | None) -> Mention | None:
     """`last` is the day under discussion, from which "the 19th", "Friday" and "a week later" take the rest."""
     token, anchor = phrase.token, last.date if last else None
     match token.kind:
@@ -48,6 +49,8 @@ def place(phrase: Phrase, today: date, last: Mention | None) -> Mention:
             return _weekday(phrase, today, last)
         case Kind.INTERVAL | Kind.NEAR_DAY:
             return _interval(phrase, today)
+        case Kind.COUNT:
+            return _in_last_unit(phrase, today, last)
         case Kind.SHIFT:
             return _shift(phrase, today, last)
         case Kind.WEEK:
@@ -60,7 +63,7 @@ def place(phrase: Phrase, today: date, last: Mention | None) -> Mention:
         case Kind.SEASON:
             return Mention(phrase, Precision.MONTH_SCALE, today + timedelta(_HALF_A_YEAR), slack=_HALF_A_YEAR)
         case Kind.RANGE | Kind.MONTHS:
-            longest = max(token.days, token.values.get("upto", 0) * token.values.get("unit", 1))
+            longest = token.most_days
             middle, spread = today + timedelta((token.days + longest) // 2), (longest - token.days) // 2
             if token.kind is Kind.RANGE:
                 return Mention(phrase, Precision.VAGUE, middle, slack=spread + NEAR)
@@ -108,6 +111,13 @@ def _interval(phrase: Phrase, today: date) -> Mention:
             return Mention(phrase, Precision.VAGUE, day)
         day = in_week_of(day, phrase.weekday)
     return Mention(phrase, Precision.RELATIVE, day)
+
+
+def _in_last_unit(phrase: Phrase, today: date, last: Mention | None) -> Mention | None:
+    if last is None or last.phrase.token.kind not in (Kind.INTERVAL, Kind.MONTHS):
+        return None
+    values = {**phrase.token.values, "unit": last.phrase.token.values.get("unit", 30)}
+    return place(replace(phrase, token=replace(phrase.token, kind=last.phrase.token.kind, values=values)), today, None)
 
 
 def _shift(phrase: Phrase, today: date, last: Mention | None) -> Mention:

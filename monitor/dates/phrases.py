@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 
 from monitor.dates.tokens import Token, find_tokens
 from monitor.dates.transcript import Transcript, Turn
-from monitor.dates.vocabulary import Kind, Talk
+from monitor.dates.vocabulary import Kind, Pattern, Talk
 
 # Looking no further than this from any phrase keeps the work linear, even in speech with no punctuation.
 REACH = 100
+_SIDE_BY_SIDE = 12
+_COMMA = Pattern(r"[^,、]*[,、]")
 _TAKES_A_WEEKDAY = ((Kind.DATE,), (Kind.WEEK, Kind.SHIFT, Kind.INTERVAL))
 
 
@@ -21,6 +23,7 @@ class Phrase:
     after: str
     lead: str  # the end of `before` that is in the phrase's own clause
     tail: str
+    sequel: str  # the clause after `tail`, if that has no day of its own; or the tail of a day just beside
 
     @property
     def talk(self) -> Talk:
@@ -32,22 +35,39 @@ def find_phrases(transcript: Transcript) -> list[Phrase]:
 
 
 def _phrases_of(turn: Turn, text: str) -> list[Phrase]:
-    tokens = list(find_tokens(text, turn.language.calendar, turn.start, turn.end))
-    if not tokens:
-        return []
-    joined = _join_weekdays(tokens, turn, text)
-    ends = [turn.start, *(token.end for token, _ in joined)]
-    starts = [*(token.start for token, _ in joined[1:]), turn.end]
-    clause_end = turn.language.talk.clause_end.regex
-    phrases = []
-    for (token, weekday), last_end, next_start in zip(joined, ends, starts, strict=False):
+    talk = turn.language.talk
+    joined = _join_weekdays(list(find_tokens(text, turn.language.calendar, turn.start, turn.end)), turn, text)
+    phrases: list[Phrase] = []
+    for place, (token, weekday) in reversed(list(enumerate(joined))):
+        last_end = joined[place - 1][0].end if place else turn.start
+        following = phrases[-1] if phrases and phrases[-1].token.start - token.end < REACH else None
         before = text[max(last_end, token.start - REACH) : token.start]
-        after = text[token.end : min(next_start, token.end + REACH)]
-        opened = max((found.end() for found in clause_end.finditer(before + text[token.start])), default=0)
-        closed = clause_end.search(after)
-        lead, tail = before[opened:], after[: closed.end() if closed else None]
-        phrases.append(Phrase(token, weekday, turn, text[token.start : token.end], before, after, lead, tail))
-    return phrases
+        after = text[token.end : following.token.start if following else min(turn.end, token.end + REACH)]
+        said = text[token.start : token.end]
+        lead = _lead(before, said, talk, after_phrase=place > 0 and token.start - last_end < REACH)
+        phrases.append(
+            Phrase(token, weekday, turn, said, before, after, lead, *_tail_and_sequel(after, following, talk))
+        )
+    return phrases[::-1]
+
+
+def _lead(before: str, said: str, talk: Talk, *, after_phrase: bool) -> str:
+    """Where two phrases share a clause, a comma between them divides its words."""
+    start = max((found.end() for found in talk.clause_end.regex.finditer(before + said[0])), default=0)
+    if not start and after_phrase:
+        start = _COMMA.end_from(before, 0)
+    return before[start:]
+
+
+def _tail_and_sequel(after: str, following: Phrase | None, talk: Talk) -> tuple[str, str]:
+    ends = [found.end() for found in talk.clause_end.regex.finditer(after)]
+    if following and not ends:
+        side_by_side = len(after) < _SIDE_BY_SIDE and talk.plain.fills(after)
+        return after[: _COMMA.end_from(after, 0) or None], following.tail if side_by_side else ""
+    tail_end = ends[0] if ends else len(after)
+    ends += [] if following else [len(after)]
+    sequel_end = next((end for end in ends if not talk.plain.fills(after[tail_end:end])), tail_end)
+    return after[:tail_end], after[tail_end:sequel_end]
 
 
 def _join_weekdays(tokens: list[Token], turn: Turn, text: str) -> list[tuple[Token, int | None]]:

@@ -33,7 +33,11 @@ _BY_SPELLING = {
 def phrasings(utterances: Utterances) -> frozenset[str]:
     """How days are spoken of, whatever they are about. Durations and times past are left out."""
     transcript = read_transcript(utterances)
-    phrases = [phrase for phrase in find_phrases(transcript) if not is_not_a_day(phrase)]
+    phrases = [
+        phrase
+        for phrase in find_phrases(transcript)
+        if phrase.token.kind is not Kind.COUNT and not is_not_a_day(phrase)
+    ]
     if not phrases:
         return frozenset({"no_mention"})
     tags = {tag for phrase in phrases for tag in _shapes(phrase)}

@@ -27,6 +27,10 @@ class Token:
         )
 
     @property
+    def most_days(self) -> int:
+        return max(self.days, self.values.get("upto", 0) * self.values.get("unit", 1))
+
+    @property
     def year(self) -> int | None:
         if "era" in self.values:
             return _REIWA_ZERO + self.values["era"]
@@ -56,5 +60,6 @@ def _scanner(calendar: Calendar) -> tuple[re.Pattern[str], dict[str, tuple[Kind,
     sources, forms = [], {}
     for number, (kind, source) in enumerate(calendar.forms):
         forms[f"form{number}"] = kind, [(part, f"{part}{number}") for part in re.findall(r"\?P<(\w+)>", source)]
-        sources.append(re.sub(r"(\?P<\w+)>", rf"\g<1>{number}>", source) + f"(?P<form{number}>)")
+        numbered = re.sub(r"(\?P<\w+)>", rf"\g<1>{number}>", source)
+        sources.append(f"(?:{numbered})(?P<form{number}>)")
     return re.compile(f"{calendar.opening}(?:{'|'.join(sources)})"), forms

@@ -24,6 +24,11 @@ class Pattern:
     def opens(self, text: str) -> bool:
         return self.regex.match(text) is not None
 
+    def end_from(self, text: str, start: int) -> int:
+        """The end of a match at `start`, or `start` itself."""
+        found = self.regex.match(text, start)
+        return found.end() if found else start
+
     def fills(self, text: str) -> bool:
         return self.regex.fullmatch(text) is not None
 
@@ -34,6 +39,7 @@ class Kind(Enum):
     DATE = auto()  # day, or nth and weekday; month or ahead (in months); year or era
     WEEKDAY = auto()  # weekday; ahead ("next Friday")
     INTERVAL = auto()  # count and unit (in days); start or weekday, to count from a later day
+    COUNT = auto()  # count, of the unit last spoken: "make it three"
     NEAR_DAY = auto()  # count: "tomorrow"
     SHIFT = auto()  # count and unit, from the date last spoken; back
     WEEK = auto()  # ahead (in weeks)
@@ -80,8 +86,13 @@ class Talk:
     duration_after: Pattern
     other_start_before: Pattern  # "two weeks after the operation" counts from a day that we do not know
     other_start_after: Pattern
-    plain_before: Pattern  # all that a clause holds when it only names a day
-    plain_after: Pattern
+    plain: Pattern  # all that a clause holds when it only names a day, or only acknowledges one
+    ahead: Pattern  # makes a length of time a day to come: "in", 後
+    own_affairs: Pattern  # a clause about the speaker's life, or about what will happen unaided
+    confirmation: Pattern  # "see you then"
+    plan: Pattern  # a clause that settles something for both sides, whatever the verb
+    wait: Pattern  # stands before a length of time that is to be sat out
+    afterwards: Pattern  # joins a wait to the visit that ends it: "give it a week, then come back"
 
     condition: Pattern  # "if it gets worse"
     condition_over: Pattern  # "otherwise"
@@ -91,15 +102,21 @@ class Talk:
     rejected_after: Pattern
     alternative: Pattern  # between two days on offer
     decline: Pattern  # turns a day down wherever it is said
-    excuse: Pattern  # turns a day down only when it points at one
+    rebuff: Pattern  # turns a day down in the same breath or the next
+    excuse: Pattern  # turns a day down only when it points at one, or answers a request
     that_day: Pattern
     time_of_day: Pattern  # an objection to the hour leaves the day standing
     refusal: Pattern  # opens a reply that says no
+    assent: Pattern  # opens a reply that says yes
     accept: Pattern
     change: Pattern  # what follows replaces what went before
     change_after: Pattern
+    pivot: Pattern  # "then": the same, in answer to something said against the day
     request: Pattern  # the same, if nobody objects
     keep: Pattern  # back to what went before
+
+    def objection_in(self, text: str) -> re.Match[str] | None:
+        return self.decline.regex.search(text) or self.rebuff.regex.search(text) or self.excuse.regex.search(text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +134,7 @@ def named(groups: Mapping[str, tuple[str, ...]], before: str = "", after: str = 
 _NOT_AN_AMOUNT = r"(?![\d/]|[.:]\d| ?(?:tab|pill|dose|mg|ml|cup|tsp|hour|錠|包|量))"
 NUMERIC_DATES = (
     (Kind.DATE, r"(?P<year>(?:19|20)\d\d)[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)"),
-    (Kind.DATE, r"(?<![/.])(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.](?P<year>(?:19|20)\d\d)(?!\d)"),
+    (Kind.DATE, r"(?<![/.])(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>(?:19|20)\d\d)(?!\d)"),
+    (Kind.DATE, r"(?<![/.])(?P<first>\d\d?)[-/](?P<second>\d\d?)[-/](?P<year>(?:19|20)\d\d)(?!\d)"),
     (Kind.DATE, rf"(?<![/.:])(?P<first>\d\d?)/(?P<second>\d\d?)(?:/(?P<year>\d\d))?{_NOT_AN_AMOUNT}"),
 )

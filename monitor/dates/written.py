@@ -14,7 +14,7 @@ _TIME = r"\d\d?(?::\d\d){1,2}(?: ?[ap]\.?m\b\.?)?|\d\d?(?:\.\d\d)? ?[ap]\.?m\b\.
 TIME = Pattern(_TIME, r"午前中?|午後|\b(?:morning|afternoon|evening|noon|[ap]m)\b", before=r"(?<!\d)")
 # All that may stand between two tokens that say the same day: "in 4 weeks (around Monday, October 12)".
 _JOINT = Pattern(
-    r"[ ,.:、(\[)\]=~→–—/-]|の|頃|ごろ|約|目安|'|\b(?:on|in|of|the|or|around|about|approx|approximately|i\.e|time)\b",
+    r"[ ,.:、・(\[)\]=~→–—/-]|の|頃|ごろ|約|目安|'|\b(?:on|in|of|the|or|around|about|approx|approximately|i\.e|time)\b",
     after="*+",
 )
 _ANNOTATION_END = Pattern(r"[,;、。()\[\]※*|\n]|\. | [-–—/] ")
@@ -30,7 +30,32 @@ class Written:
     group: int  # tokens of one group stand side by side
 
 
-def appointment_tokens(line: str) -> list[Written]:
+@dataclass(frozen=True)
+class Line:
+    text: str
+    folded: str
+    tokens: tuple[Written, ...]
+    kinds: frozenset[Kind]
+    weekdays: frozenset[int]
+
+    def readings(self, written: Written, since: date) -> dict[str, date]:
+        """The real dates that a token can mean, by the part that holds the month. Only 10/11 and its like have two."""
+        token, values = written.token, written.token.values
+        if "first" in values:
+            orders = (("first", "second"), ("second", "first"))
+            days = {month: _on(token, values[month], values[day], since) for month, day in orders}
+            days = {"first": days["first"]} if written.language is JAPANESE and days["first"] else days
+        elif "day" not in values:
+            days = {}
+        elif "month" in values:
+            days = {"month": _on(token, values["month"], values["day"], since)}
+        else:
+            days = {"month": months_on(since, values.get("ahead", values["day"] < since.day), values["day"])}
+        real = {part: day for part, day in days.items() if day}
+        return {part: day for part, day in real.items() if day.weekday() in self.weekdays} or real
+
+
+def read_line(line: str) -> Line:
     text = fold(line)
     groups = _groups(text)
     edges = [0, *(edge for group in groups for edge in (group[0].token.start, group[-1].token.end)), len(text)]
@@ -40,23 +65,8 @@ def appointment_tokens(line: str) -> list[Written]:
         before, after = text[max(last_end, start - REACH) : start], text[end : min(next_start, end + REACH)]
         if not _is_annotation(group, before, after, text, first=not found, alone=len(groups) == 1):
             found += group
-    return found
-
-
-def readings(token: Token, language: Language, since: date) -> dict[str, date]:
-    """The real dates that a token can mean, by the part that holds the month. Only 10/11 and its like have two."""
-    values = token.values
-    if "first" in values:
-        orders = [("first", "second"), ("second", "first")]
-        orders = orders[:1] if language is JAPANESE and values["first"] <= 12 else orders
-        days = {month: _on(token, values[month], values[day], since) for month, day in orders}
-    elif "day" not in values:
-        days = {}
-    elif "month" in values:
-        days = {"month": _on(token, values["month"], values["day"], since)}
-    else:
-        days = {"month": months_on(since, values.get("ahead", values["day"] < since.day), values["day"])}
-    return {part: day for part, day in days.items() if day}
+    weekdays = frozenset(written.token.values["weekday"] for written in found if written.token.kind is Kind.WEEKDAY)
+    return Line(line, text, tuple(found), frozenset(written.token.kind for written in found), weekdays)
 
 
 def _on(token: Token, month: int, day: int, since: date) -> date | None:
@@ -72,7 +82,7 @@ def _groups(text: str) -> list[list[Written]]:
     groups: list[list[Written]] = []
     end = 0
     for token, language in tokens:
-        if token.start < end:
+        if token.start < end or token.kind is Kind.COUNT:
             continue
         if not groups or not _JOINT.fills(text[end : token.start]) or _repeats(token, groups[-1]):
             groups.append([])
@@ -99,7 +109,8 @@ def _is_annotation(group: list[Written], before: str, after: str, text: str, *, 
     clause = _ANNOTATION_END.regex.split(before)[-1]
     lead = [cue for cue in cues(clause, talk) if cue is not Cue.OFFER]
     if lead:
-        return lead[-1] in _OTHER and not (alone and lead[0] in _APPOINTMENT)
+        is_subject = alone and lead[-1] is not Cue.PAST and (clause == before or lead[0] in _APPOINTMENT)
+        return lead[-1] in _OTHER and not is_subject
     if first:
         return False
     # After the appointment has been given, a day with words of its own is about something else.

@@ -1,0 +1,89 @@
+"""Changes to a written line, each in the style of what it replaces."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from monitor.dates.vocabulary import Pattern
+from monitor.dates.written import Line, Written
+
+_TO_FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
+_LOOK_BACK = 40
+_DANGLING = Pattern(r"(?: or\b|[ ,、の=→–—-])*$")
+_REST_OF_BRACKET = Pattern(r"(?:[・,、]祝日?|\.)?[)\]]")
+_SEPARATOR = Pattern(r"[ ,、・]*")
+
+
+@dataclass(frozen=True)
+class Edit:
+    start: int
+    end: int
+    text: str
+
+
+def apply(text: str, edits: Sequence[Edit], offset: int = 0) -> str:
+    pieces: list[str] = []
+    done = 0
+    for edit in sorted(edits, key=lambda edit: edit.start):
+        pieces += text[done : edit.start - offset], edit.text
+        done = edit.end - offset
+    return "".join(pieces) + text[done:]
+
+
+def respell(line: Line, written: Written, numbers: Mapping[str, int]) -> Edit:
+    """Put new numbers into a token's parts. A unit is given its count, so that it can agree with it."""
+    token, spell = written.token, written.language.calendar.spell
+    whole = line.text[token.start : token.end]
+    samples = {part: line.text[start:end] for part, (start, end) in token.spans.items()}
+    edits = []
+    for part, sample in samples.items():
+        if part in numbers and (numbers[part] != token.values[part] or part == "unit"):
+            number = numbers[part]
+            text = (
+                _figures(number, sample, _padded(samples, whole)) if sample.isdecimal() else spell(part, number, sample)
+            )
+            edits.append(Edit(*token.spans[part], text))
+    return Edit(token.start, token.end, apply(whole, edits, token.start))
+
+
+def replace_whole(line: Line, run: Sequence[Written], text: str) -> Edit:
+    """Replace tokens with the small words that belong to them: the "on" of "on Monday", the 頃 of 14日頃."""
+    start, end = _extent(line, run)
+    if start < run[0].token.start and line.text[start].isupper():
+        text = text[:1].upper() + text[1:]
+    return Edit(start, end, text + " " * line.folded[end : end + 1].isdecimal())
+
+
+def remove(line: Line, run: Sequence[Written]) -> Edit:
+    """Take tokens out, leaving no empty brackets or dangling comma."""
+    folded = line.folded
+    start, end = _extent(line, run)
+    if folded[:start].endswith(("(", "[")):
+        if not folded.startswith((")", "]"), end):
+            return Edit(start, _SEPARATOR.end_from(folded, end), "")
+        start, end = start - 1, end + 1
+    dangling = _DANGLING.regex.search(folded, max(0, start - _LOOK_BACK), start)
+    return Edit(dangling.start() if dangling else start, end, "")
+
+
+def _extent(line: Line, run: Sequence[Written]) -> tuple[int, int]:
+    folded, calendar = line.folded, run[0].language.calendar
+    start, end = run[0].token.start, run[-1].token.end
+    if before := calendar.preposition.regex.search(folded, max(0, start - _LOOK_BACK), start):
+        start = before.start()
+    end = calendar.postposition.end_from(folded, end)
+    if sum(map(folded[start:end].count, "([")) > sum(map(folded[start:end].count, ")]")):
+        end = calendar.postposition.end_from(folded, _REST_OF_BRACKET.end_from(folded, end))
+    return start, end
+
+
+def _padded(samples: Mapping[str, str], whole: str) -> bool:
+    """Whether a 5 is written 05: yes beside another such zero, and in all-figure dates such as 2026-10-12."""
+    figures = [sample for part, sample in samples.items() if sample.isdecimal() and part not in ("year", "era")]
+    if any(int(sample[0]) == 0 for sample in figures):
+        return True
+    return "year" in samples and "年" not in whole and [len(sample) for sample in figures] == [2, 2]
+
+
+def _figures(number: int, sample: str, padded: bool) -> str:
+    text = f"{number:02}" if padded else str(number)
+    return text if sample.isascii() else text.translate(_TO_FULL_WIDTH)
