@@ -2,7 +2,7 @@
 
 import os
 import re
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -55,8 +55,8 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
 
 
 def _address(text: str) -> str:
-    mailbox = r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w.-]+"
-    if "=?" in text or not re.fullmatch(rf"{mailbox}|[^<>@,;:\x00-\x1f\x7f\x85\u2028\u2029]*<(?a:{mailbox})>", text):
+    mailbox = r"(?a:[\w.!#$%&'*+/=?^`{|}~-]+@[\w.-]+)"
+    if "=?" in text or not re.fullmatch(rf"{mailbox}|[^<>@,;:\x00-\x1f\x7f\x85\u2028\u2029]*<{mailbox}>", text):
         raise ValueError('must be one address, as "team@example.org" or "Team <team@example.org>"')
     return text
 
@@ -79,7 +79,7 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, pat
 Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
 Whole = Annotated[int, Field(strict=True)]
 Zone = Annotated[ZoneInfo, PlainValidator(_zone)]
-Location = Annotated[Path, AfterValidator(_beside_config), Field(validate_default=True)]
+Location = Annotated[Path, AfterValidator(_beside_config)]
 Address = Annotated[Text, AfterValidator(_address)]
 Addresses = Annotated[tuple[Address, ...], BeforeValidator(_listed)]
 SecretUrl = Annotated[SecretStr, AfterValidator(_web_address)]
@@ -120,6 +120,19 @@ class History(Section):
     transcript: Text | None = None
     transcript_query: Text | None = None
 
+    @property
+    def text_columns(self) -> tuple[str, ...]:
+        """The column that holds the line comes first."""
+        return (self.line or self.note or "", *self.rest)
+
+    @property
+    def horizon(self) -> timedelta:
+        return timedelta(days=self.horizon_days)
+
+    @property
+    def weeks_to_settle(self) -> int:
+        return -(-self.horizon_days // 7)
+
     @model_validator(mode="wrap")
     @classmethod
     def _keys_agree(cls, data: Any, check_each_key: ValidatorFunctionWrapHandler) -> Self:
@@ -158,6 +171,11 @@ def _contradictions(history: dict[str, Any]) -> list[tuple[str, str]]:
             found.append(("labels", 'is required with note: the headings that name the line, as ["Next appointment"]'))
         if "rest" in given:
             found.append(("rest", "goes with line, not with note"))
+    private = [history.get(key) for key in ("record_id", "line", "note", "transcript")]
+    private += rest if isinstance(rest := _listed(history.get("rest")), list) else []
+    for key in sorted(given & {"rule", "release", "segment"}):
+        if history[key] in private:
+            found.append((key, "names a column of ids or note text, whose values must not be shown in a report"))
     return found
 
 
@@ -213,8 +231,8 @@ class Grader(Section):
 
 class Config(Section):
     timezone: Zone
-    output: Location = Path("out")
-    state: Location = Path("monitor.db")
+    output: Location = Field(Path("out"), validate_default=True)
+    state: Location = Field(Path("monitor.db"), validate_default=True)
     language: Language = "en"
     database: Database
     history: History

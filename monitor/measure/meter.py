@@ -1,0 +1,81 @@
+"""What every measurement needs: the history, its reader, the time zone and the clock."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import TypeVar
+
+from monitor.config import Config
+from monitor.notes import ColumnReader, NoteReader, Reader
+from monitor.source.connection import ReadCancelledError, open_source
+from monitor.source.history import MICROSECOND, History, moment_of
+from monitor.source.history_sql import Selection
+from monitor.weeks import Week
+
+ATTEMPTS = 3
+
+Progress = Callable[[float, float], None]
+Result = TypeVar("Result")
+
+
+def no_progress(done: float, total: float) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Meter:
+    config: Config
+    history: History
+    reader: Reader
+    clock: datetime
+    show_progress: Progress = no_progress
+
+    @property
+    def last_finished_week(self) -> Week:
+        return Week.at(self.clock, self.config.timezone) - 1
+
+    @property
+    def seen_until(self) -> datetime | None:
+        """Up to when the history is complete. None on a standby that cannot tell."""
+        current_until = self.history.source.current_until
+        return current_until and min(current_until, self.clock)
+
+    def first_week(self) -> Week | None:
+        first = self.history.first_draft(before=self.clock)
+        return Week.at(first, self.config.timezone) if first else None
+
+    def select(self, start: datetime, end: datetime) -> Selection:
+        """The versions that bear on records drafted between those moments, and that the clock has reached."""
+        return Selection(start, min(end + self.config.history.horizon, self.clock + MICROSECOND))
+
+    def day_of(self, time: int) -> date:
+        return moment_of(time).astimezone(self.config.timezone).date()
+
+
+@contextmanager
+def open_meter(
+    config: Config, clock: datetime, show_progress: Progress = no_progress, *, transcripts: bool = False
+) -> Iterator[Meter]:
+    history = config.history
+    reader = (
+        NoteReader(history.format, history.labels, history.ignore, headings=history.sections)
+        if history.format
+        else ColumnReader(history.rest, history.ignore)
+    )
+    with open_source(config.database, history, transcripts=transcripts) as source:
+        yield Meter(config, History(source), reader, clock, show_progress)
+
+
+def with_meter(
+    config: Config, clock: datetime, work: Callable[[Meter], Result], show_progress: Progress = no_progress
+) -> Result:
+    """Do the work in one snapshot. If a standby cancels the read, drop what was counted and start again."""
+    for _ in range(ATTEMPTS - 1):
+        try:
+            with open_meter(config, clock, show_progress) as meter:
+                return work(meter)
+        except ReadCancelledError:
+            continue
+    with open_meter(config, clock, show_progress) as meter:
+        return work(meter)

@@ -1,0 +1,57 @@
+"""Measures weeks."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from itertools import groupby
+
+from monitor.figures import Figures, Measurement, total
+from monitor.measure.meter import Meter
+from monitor.measure.sample import add_sample
+from monitor.measure.tally import refuse_too_many_names, tally
+from monitor.weeks import Week
+
+
+def measure(meter: Meter, weeks: Iterable[Week]) -> list[Measurement]:
+    """In order. Each unbroken run of weeks is read in one pass."""
+    measurements = []
+    for _, numbered in groupby(enumerate(sorted(weeks)), key=lambda pair: pair[1] - pair[0]):
+        run = [week for _, week in numbered]
+        bounds = bounds_of(meter, run)
+        figures = count(meter, bounds)
+        if any(week.records for week in figures):
+            add_sample(meter, bounds, figures)
+        measurements += [_measurement(meter, *each) for each in zip(run, figures, strict=True)]
+    return measurements
+
+
+def bounds_of(meter: Meter, run: Sequence[Week]) -> list[datetime]:
+    zone = meter.config.timezone
+    return [*(week.start(zone) for week in run), run[-1].end(zone)]
+
+
+def count(meter: Meter, bounds: Sequence[datetime]) -> list[Figures]:
+    """The exact counts of the records drafted between each bound and the next."""
+    selection = meter.select(bounds[0], bounds[-1])
+    expected, done = meter.history.estimated_rows(selection), []
+
+    def advance(rows: int) -> None:
+        done.append(rows)
+        meter.show_progress(sum(done), max(expected, sum(done)))
+
+    parts = meter.history.fold_in_parts(selection, lambda rows: tally(meter, bounds, rows, advance))
+    weeks = [total(week) for week in zip(*parts, strict=True)]
+    for week in weeks:
+        refuse_too_many_names(meter, week)
+    return weeks
+
+
+def _measurement(meter: Meter, week: Week, figures: Figures) -> Measurement:
+    zone = meter.config.timezone
+    seen_until = meter.seen_until or week.start(zone)
+    return Measurement(
+        week,
+        figures,
+        seen_until,
+        settled=seen_until >= week.end(zone) + meter.config.history.horizon,
+        standby_behind=meter.history.source.proof.standby and seen_until < week.end(zone),
+    )

@@ -1,0 +1,177 @@
+"""Streams the history, as sql/history.sql pairs it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, closing, contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any, TypeVar
+
+import psycopg
+from psycopg import postgres, pq
+from psycopg.sql import SQL, Composable
+
+from monitor.errors import DatabaseError
+from monitor.source.connection import Source
+from monitor.source.history_sql import NOTHING, TRUE, EarlierDrafts, HistorySql, Selection
+from monitor.source.queries import query
+
+Row = tuple[str, int, str | None, str | None, str | None, list[str | None] | None, str]
+"""A plain tuple, for speed: step, time in microseconds, rule, release, segment, texts, id."""
+DRAFT, SAVE = "d", "s"
+
+EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
+"""PostgreSQL's own, from which it sends a time as microseconds."""
+MICROSECOND = timedelta(microseconds=1)
+EARLIEST = datetime(1990, 1, 1, tzinfo=UTC)
+"""An earlier time is a placeholder, such as 1970 or -infinity."""
+
+ROWS_AT_ONCE = 128
+ROWS_WORTH_SPLITTING = 200_000
+ROWS_WORTH_AN_INDEX = 100_000
+ROWS_TO_JUDGE_CUTS_BY = 4000
+
+Result = TypeVar("Result")
+
+
+def microseconds(moment: datetime) -> int:
+    return (moment - EPOCH) // MICROSECOND
+
+
+def moment_of(time: int) -> datetime:
+    return EPOCH + time * MICROSECOND
+
+
+class History:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.sql = HistorySql(source.history, source.relation)
+        self._versions = self.sql.versions()
+
+    def first_draft(self, before: datetime) -> datetime | None:
+        return self._outermost_draft(before, SQL("ASC"))
+
+    def last_draft(self, before: datetime) -> datetime | None:
+        return self._outermost_draft(before, SQL("DESC"))
+
+    @contextmanager
+    def rows(self, selection: Selection) -> Iterator[Iterator[Row]]:
+        with _stream(self.source.connection, self.sql.steps(selection, TRUE, self._earlier_drafts(selection))) as rows:
+            yield rows
+
+    def fold_in_parts(self, selection: Selection, fold: Callable[[Iterator[Row]], Result]) -> list[Result]:
+        """Fold a large selection in parts at once, each on its own connection to the same snapshot."""
+        earlier = self._earlier_drafts(selection)
+
+        def fold_part(connection: psycopg.Connection, part: Composable) -> Result:
+            with _stream(connection, self.sql.steps(selection, part, earlier)) as rows:
+                return fold(rows)
+
+        with ExitStack() as stack:
+            connections = [self.source.connection, *self._more_connections(selection, stack)]
+            parts = self._parts(selection, len(connections))
+            threads = stack.enter_context(ThreadPoolExecutor(len(parts)))
+            try:
+                folds = [threads.submit(fold_part, *each) for each in zip(connections, parts, strict=False)]
+                return [done.result() for done in as_completed(folds)]
+            except BaseException:
+                for connection in connections:
+                    with suppress(psycopg.Error):
+                        connection.cancel_safe(timeout=5)
+                raise
+
+    def sample(self, selection: Selection, week_starts: Sequence[datetime], shares: Sequence[float]) -> list[Any]:
+        """(id, week counted from 1, hash) for about that share of each week's AI versions."""
+        limits = [round(share * (2**32 - 1)) - 2**31 for share in shares]
+        return self._fetch(
+            query(
+                "history_sample",
+                versions=self._versions,
+                selected=self.sql.selected(selection),
+                week_starts=list(week_starts),
+                limits=limits,
+                highest_limit=max(limits),
+            )
+        )
+
+    def estimated_rows(self, selection: Selection) -> float:
+        return float(self._plan(self.sql.selected(selection))["Plan Rows"])
+
+    def missing_indexes(self) -> list[str]:
+        """The columns that would be worth an index and have none that the planner uses."""
+        if self._plan(TRUE)["Plan Rows"] < ROWS_WORTH_AN_INDEX:
+            return []
+        history = self.source.history
+        columns = {"record_id": history.record_id, "stored_at": history.recorded_at}
+        return [theirs for ours, theirs in columns.items() if not self._is_indexed(ours)]
+
+    def _outermost_draft(self, before: datetime, order: Composable) -> datetime | None:
+        selected = self.sql.selected(Selection(EARLIEST, before))
+        found = self._fetch(query("history_outermost_draft", versions=self._versions, selected=selected, order=order))
+        return found[0][0] if found else None
+
+    def _earlier_drafts(self, selection: Selection) -> EarlierDrafts:
+        """A join reads all the earlier history, and a probe without an index reads it again for every draft."""
+        if self.first_draft(before=selection.start) is None:
+            return "none"
+        if not self._is_indexed("record_id"):
+            return "join"
+        is_short = self.estimated_rows(selection) < self._plan(self.sql.before(selection.start))["Plan Rows"]
+        return "probe" if is_short else "look_up"
+
+    def _is_indexed(self, column: str) -> bool:
+        one_value = SQL("{0} = (SELECT {0} FROM ({1}) AS version LIMIT 1)").format(SQL(column), self._versions)
+        return bool(self._plan(one_value)["Total Cost"] < self._plan(TRUE)["Total Cost"] / 50)
+
+    def _more_connections(self, selection: Selection, stack: ExitStack) -> Iterator[psycopg.Connection]:
+        wanted = self.source.database.connections - 1
+        if wanted and self.estimated_rows(selection) >= ROWS_WORTH_SPLITTING and (snapshot := self.source.share()):
+            # A role with a connection limit gets the same answer, later.
+            with suppress(DatabaseError):
+                for _ in range(wanted):
+                    yield stack.enter_context(snapshot.join())
+
+    def _parts(self, selection: Selection, count: int) -> list[Composable]:
+        """Conditions that share out the records by ranges of id, which an index can serve."""
+        cuts = self._cuts(selection, count) if count > 1 else []
+        lower = [TRUE, *(SQL("record_id >= {}").format(cut) for cut in cuts)]
+        upper = [*(SQL("record_id < {}").format(cut) for cut in cuts), TRUE]
+        return [SQL(" AND ").join(bounds) for bounds in zip(lower, upper, strict=True)]
+
+    def _cuts(self, selection: Selection, count: int) -> list[str]:
+        share = min(ROWS_TO_JUDGE_CUTS_BY / self.estimated_rows(selection), 1)
+        by_page = self._has_pages()
+        ((cuts,),) = self._fetch(
+            query(
+                "history_cuts",
+                fractions=[part / count for part in range(1, count)],
+                versions=self.sql.versions(SQL("TABLESAMPLE SYSTEM ({})").format(100 * share) if by_page else NOTHING),
+                selected=self.sql.selected(selection),
+                some_rows=TRUE if by_page else SQL("random() < {}").format(share),
+            )
+        )
+        return cuts or []
+
+    def _has_pages(self) -> bool:
+        """A table has; a view or a query has not."""
+        table = self.source.history.table
+        kind = SQL("SELECT FROM pg_catalog.pg_class WHERE oid = to_regclass({}) AND relkind IN ('r', 'p', 'm')")
+        return bool(table and self._fetch(kind.format(table)))
+
+    def _plan(self, condition: Composable) -> Any:
+        select = SQL("EXPLAIN (FORMAT JSON) SELECT FROM ({}) AS version WHERE {}").format(self._versions, condition)
+        return self._fetch(select)[0][0][0]["Plan"]
+
+    def _fetch(self, statement: Any) -> list[Any]:
+        return self.source.connection.execute(statement, binary=True).fetchall()
+
+
+@contextmanager
+def _stream(connection: psycopg.Connection, statement: Any) -> Iterator[Iterator[Row]]:
+    # Compiling costs more than it saves here, and without an index the default work_mem makes a sort of many passes.
+    connection.execute("SET LOCAL jit = off; SET LOCAL work_mem = '64MB'")
+    with connection.cursor(binary=True) as cursor:
+        as_whole_number = cursor.adapters.get_loader(postgres.types["int8"].oid, pq.Format.BINARY)
+        assert as_whole_number
+        cursor.adapters.register_loader("timestamptz", as_whole_number)
+        with closing(cursor.stream(statement, size=ROWS_AT_ONCE)) as rows:  # type: ignore[type-var]
+            yield rows
