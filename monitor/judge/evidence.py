@@ -1,0 +1,124 @@
+"""How strongly two spans of weeks differ, allowing for small numbers and for week-to-week wobble."""
+
+from collections.abc import Iterable
+from math import copysign, log, sqrt
+from operator import sub
+from typing import NamedTuple
+
+from monitor.rates import Rate
+
+# Wobble is the variance of a week's true rate on the log-odds scale.
+TYPICAL_WOBBLE = 0.25**2
+LEAST_WOBBLE = 0.1**2
+WOBBLE_MARGIN = 1.5
+
+
+class Span(NamedTuple):
+    """Sums over some weeks: all that a comparison needs to know of them."""
+
+    weeks: int = 0
+    hits: float = 0
+    records: float = 0
+    records_squared: float = 0
+    hits_squared_per_record: float = 0
+
+    @property
+    def share(self) -> float:
+        return self.hits / self.records
+
+    @property
+    def rate(self) -> Rate:
+        return Rate(round(self.hits), round(self.records))
+
+    @property
+    def smoothed_share(self) -> float:
+        """Never quite 0 or 1, whatever was seen."""
+        return (self.hits + 0.5) / (self.records + 1)
+
+    @property
+    def variance(self) -> float:
+        """Of one record's outcome."""
+        share = self.smoothed_share
+        return share * (1 - share)
+
+    @property
+    def typical_week(self) -> float:
+        """The size of the week in which a typical record lies."""
+        return self.records_squared / self.records
+
+
+class Series:
+    """Weekly rates with running sums, so that any run of weeks is summed in one step."""
+
+    def __init__(self, rates: Iterable[Rate] = ()) -> None:
+        self._sums = [Span()]
+        for rate in rates:
+            self.append(rate)
+
+    def append(self, rate: Rate) -> None:
+        weeks, hits, records, records_squared, hits_squared = self._sums[-1]
+        self._sums.append(
+            Span(
+                weeks + 1,
+                hits + rate.count,
+                records + rate.of,
+                records_squared + rate.of**2,
+                hits_squared + rate.count**2 / rate.of,
+            )
+        )
+
+    def __len__(self) -> int:
+        return len(self._sums) - 1
+
+    def span(self, start: int = 0, stop: int = -1) -> Span:
+        """The weeks from `start` up to but not including `stop`; by default, to the end."""
+        return Span._make(map(sub, self._sums[stop], self._sums[start]))
+
+
+def wobble(reference: Span) -> float:
+    """The wobble seen in the reference, pulled toward a typical value while there is little to see it in."""
+    variance, freedom = reference.variance, reference.weeks - 1
+    scatter = (reference.hits_squared_per_record - reference.hits * reference.share) / variance
+    seen = (scatter - freedom) / (variance * (reference.records - reference.typical_week)) if freedom else 0
+    wobble_against_chance = TYPICAL_WOBBLE * variance * reference.records / reference.weeks
+    weight = freedom * (wobble_against_chance / (1 + wobble_against_chance)) ** 2
+    return WOBBLE_MARGIN * max(LEAST_WOBBLE, (weight * seen + TYPICAL_WOBBLE) / (weight + 1))
+
+
+def discounts(reference: Span, window: Span, wobbling: float) -> tuple[float, float]:
+    """By how much wobble shrinks the number of records that each span is worth."""
+    per_record = wobbling * reference.variance
+    return 1 + per_record * reference.typical_week, 1 + per_record * window.typical_week
+
+
+def shift_z(reference: Span, window: Span) -> float:
+    """How far the window lies above the reference, in standard deviations."""
+    before, after = discounts(reference, window, wobble(reference))
+    return _signed_root(reference.share, reference.records / before, window.share, window.records / after)
+
+
+def support(window: Span, level: Span, rival: Span) -> float:
+    """The log of how much likelier the window is at the rate of `level` than at that of `rival`."""
+    _, discount = discounts(level, window, wobble(level))
+    surprise = _divergence(window.share, rival.smoothed_share) - _divergence(window.share, level.smoothed_share)
+    return surprise * window.records / discount
+
+
+def chance_z(before: Rate, after: Rate) -> float:
+    """The same for two counts whose weeks are not known, so allowing for small numbers alone."""
+    return _signed_root(before.value, before.of, after.value, after.of)
+
+
+def _signed_root(share_before: float, size_before: float, share_after: float, size_after: float) -> float:
+    """The signed root of the likelihood-ratio statistic of two proportions."""
+    pooled = (share_before * size_before + share_after * size_after) / (size_before + size_after)
+    if not 0 < pooled < 1:
+        return 0.0
+    surprise = size_before * _divergence(share_before, pooled) + size_after * _divergence(share_after, pooled)
+    return copysign(sqrt(max(2 * surprise, 0)), share_after - share_before)
+
+
+def _divergence(observed: float, expected: float) -> float:
+    hits = observed * log(observed / expected) if observed > 0 else 0
+    misses = (1 - observed) * log((1 - observed) / (1 - expected)) if observed < 1 else 0
+    return hits + misses

@@ -1,0 +1,51 @@
+"""Has the mix of fired rules shifted? The shift rule's search, run on each rule's share of the records."""
+
+from collections import Counter
+
+from monitor.judge.alerts import Alert
+from monitor.judge.evidence import Series
+from monitor.judge.splits import WEEKS_TO_LEARN, WEEKS_TO_RELEARN, Split, splits
+from monitor.rates import Rate
+from monitor.weeks import Week
+
+ALERT_Z = 4.2
+LEAST_MOVE = 0.05
+LEAST_SHARE = 0.01
+LEAST_RATIO = 3
+
+
+class MixRule:
+    """Takes the sound weeks one by one, in order. A week's mix is final before the week has settled."""
+
+    def __init__(self, weeks_to_learn: int = WEEKS_TO_LEARN) -> None:
+        self._restart(weeks_to_learn)
+
+    def add(self, week: Week, fired: Counter[str]) -> list[Alert]:
+        for newcomer in sorted(fired.keys() - self._shares.keys()):
+            self._shares[newcomer] = Series(Rate(0, records) for records in self._records.values())
+        records = self._records[week] = fired.total()
+        for rule, series in self._shares.items():
+            series.append(Rate(fired[rule], records))
+        moves = [
+            (abs(split.z), split, rule)
+            for rule, series in self._shares.items()
+            for split in splits(series, 0, self._ready)
+            if _matters(split)
+        ]
+        if not moves or max(moves)[0] < ALERT_Z:
+            return []
+        _, split, rule = max(moves)
+        since = list(self._records)[split.onset]
+        self._restart(WEEKS_TO_RELEARN)
+        return [Alert("rule_mix", week, since, split.reference.rate, split.window.rate, rule)]
+
+    def _restart(self, weeks_to_learn: int) -> None:
+        self._ready = weeks_to_learn
+        self._records: dict[Week, int] = {}
+        self._shares: dict[str, Series] = {}
+
+
+def _matters(split: Split) -> bool:
+    """At high volume even a trivial move is beyond chance."""
+    smaller, larger = sorted((split.reference.share, split.window.share))
+    return larger - smaller >= LEAST_MOVE or larger >= max(LEAST_SHARE, LEAST_RATIO * smaller)
