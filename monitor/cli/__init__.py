@@ -1,11 +1,13 @@
 """The `monitor` command. Each module here parses, calls and prints; it imports the work inside the command."""
 
+import io
 import signal
 import sys
 import traceback
 
 import typer
 
+from monitor.cli import check, dates, demo, explain, grade, mutate, replay, reports, run
 from monitor.errors import MonitorError
 
 UNEXPECTED_FAILURE = 70
@@ -17,16 +19,26 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-
-@app.callback()
-def _commands() -> None:
-    pass
+app.command()(demo.demo)
+app.command()(check.check)
+app.command()(reports.report)
+app.command()(reports.backfill)
+app.command()(run.run)
+app.command()(run.schedule)
+app.command()(explain.records)
+app.command()(explain.fields)
+app.command()(explain.compare)
+app.add_typer(dates.app, name="dates")
+app.add_typer(replay.app, name="replay")
+app.command()(mutate.mutate)
+app.command()(grade.grade)
 
 
 def main() -> None:
     # As an exception, SIGTERM lets every `finally` stop its server and remove its files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Cron's locale may be ASCII.
     try:
         app(prog_name="monitor")
     except MonitorError as error:

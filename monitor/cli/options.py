@@ -1,9 +1,12 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from monitor.config import Config
 
 DEFAULT_CONFIG = Path("config.toml")
 
@@ -13,3 +16,15 @@ AsOf = Annotated[
     str | None,
     typer.Option(metavar="TIMESTAMP", help="Stand in for the clock, hiding later rows and later measurements."),
 ]
+WeekName = Annotated[
+    str | None, typer.Option("--week", metavar="WEEK", help="As 2026-W40. By default the last finished week.")
+]
+FromDate = Annotated[str, typer.Option("--from", metavar="DATE", help="The first day, as 2026-01-05.")]
+ToDate = Annotated[str, typer.Option("--to", metavar="DATE", help="The last day.")]
+
+
+def load_config(path: Path) -> "Config":
+    """`--help` does without pydantic, and a config error without anything heavier."""
+    from monitor.config import load
+
+    return load(path)

@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from monitor.errors import DeliveryError, InputError
 from monitor.files import write_atomically
+from monitor.judge.verdict import Status
 
-STATUSES = ("broken", "too_few", "higher", "lower", "watch", "learning", "steady")
+STATUSES = get_args(Status)
 COUNTS = {
     "records": "Records drafted in the reported week.",
     "corrected": "Records with a save that changed the next-appointment line and nothing else.",

@@ -1,0 +1,142 @@
+"""What `monitor check` looks at: each part of the set-up, with the fix for any that fails. Stores nothing."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from monitor.config import Config
+from monitor.cron import cron_trigger
+from monitor.deliver import email, webhook
+from monitor.errors import BROKEN, InputError, MonitorError
+from monitor.figures import Measurement, total
+from monitor.judge import scorer
+from monitor.ledger import measurements, outbox
+from monitor.ledger.file import open_ledger
+from monitor.measure.meter import Meter, open_meter
+from monitor.measure.weekly import measure
+from monitor.rates import Rate
+from monitor.render.notices import fault_message
+from monitor.render.words import Words
+from monitor.weeks import Week
+
+RECENT_WEEKS = 4
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    outcome: Literal["ok", "warning", "failed", "skipped"]
+    text: str
+    fix: str = ""
+    exit_code: int = 0
+
+
+def checkup(config: Config, clock: datetime, send: bool) -> Iterator[Finding]:
+    yield Finding("config", "ok", "Every key is known and of the right type.")
+    parts: dict[str, Callable[[], Iterable[Finding]]] = {
+        "database": lambda: _database(config, clock),
+        "ledger": lambda: _ledger(config, clock),
+        "output": lambda: [_writable("output", config.output)],
+        "schedule": lambda: _schedule(config, clock),
+        "email": lambda: _email(config, clock, send),
+        "webhook": lambda: _webhook(config, send),
+    }
+    for name, look in parts.items():
+        try:
+            yield from look()
+        except MonitorError as error:
+            yield Finding(name, "failed", error.cause, error.fix, error.exit_code)
+    yield Finding("heartbeat", "ok", "Set; not called here.") if config.heartbeat else _skipped("heartbeat")
+    yield _writable("prometheus", config.prometheus.textfile.parent) if config.prometheus else _skipped("prometheus")
+
+
+def _database(config: Config, clock: datetime) -> Iterator[Finding]:
+    with open_meter(config, clock, transcripts=True) as meter:
+        source = meter.history.source
+        proof, where = source.proof, " on a standby" if source.proof.standby else ""
+        yield Finding("role", "ok", f"{proof.role} cannot write: a write was refused ({proof.sqlstate}){where}.")
+        yield Finding("columns", "ok", "Every column and condition of [history] can be read.")
+        if source.current_until != source.now:
+            yield Finding("standby", "warning", "The standby is behind its primary.", "Restore replication.")
+        for column in meter.history.missing_indexes():
+            statement = f"CREATE INDEX CONCURRENTLY ON {config.history.table or '<its table>'} ({column});"
+            yield Finding("index", "warning", f"No index on {column}, so each run reads all the history.", statement)
+        yield from _reader(meter)
+
+
+def _reader(meter: Meter) -> Iterator[Finding]:
+    """On the latest drafts, however old they are."""
+    config, words = meter.config, Words(meter.config)
+    latest = meter.history.last_draft(before=meter.clock)
+    if latest is None:
+        fix = "If the table has rows, correct history.is_ai and history.where."
+        yield Finding("reader", "warning", "The history is empty, or has no version by the AI.", fix)
+        return
+    last = Week.at(latest, config.timezone)
+    weeks = measure(meter, (last - (RECENT_WEEKS - 1)).through(last))
+    recent = total(each.figures for each in weeks)
+    faults = scorer.faults(scorer.Case(Measurement(last, recent, meter.clock, settled=False)))
+    for fault in faults:
+        yield Finding("reader", "failed", fault_message(fault, words), words(f"fault.{fault.name}.hint"), BROKEN)
+    if not faults:
+        text = f"Line found in {words.share(recent.found_rate)} of recent drafts, up to {latest.date()}."
+        if recent.unreadable:
+            text += f" Unreadable: {words.count(Rate(recent.unreadable, recent.sampled))}."
+        yield Finding("reader", "ok" if recent.found else "warning", text)
+    text = f"A person saved {words.share(Rate(recent.saved, recent.records))} of them."
+    fix = "" if recent.saved else "Check that history.is_ai matches the AI alone."
+    yield Finding("saves", "ok" if recent.saved else "warning", text, fix)
+
+
+def _ledger(config: Config, clock: datetime) -> Iterator[Finding]:
+    with open_ledger(config.state, write=False) as ledger:
+        weeks, waiting = len(measurements.load(ledger, config, clock).current), len(outbox.pending(ledger))
+    folder = _writable("ledger", config.state.parent)
+    holds = f"{config.state} holds {weeks} week(s), and {waiting} unsent message(s)."
+    yield folder if folder.exit_code else Finding("ledger", "ok", holds)
+
+
+def _schedule(config: Config, clock: datetime) -> Iterator[Finding]:
+    moment = cron_trigger(config.schedule.cron, config.timezone).get_next_fire_time(None, clock)
+    yield Finding("schedule", "ok", f"`monitor schedule` would next run on {moment:%a %Y-%m-%d at %H:%M}.")
+
+
+def _email(config: Config, clock: datetime, send: bool) -> Iterator[Finding]:
+    if config.email is None:
+        yield _skipped("email")
+        return
+    email.probe(config.email)
+    yield Finding("email", "ok", f"{config.email.host} accepts the connection ({config.email.security}).")
+    words = Words(config)
+    letter = email.Letter(words("test.subject"), words("test.text"))
+    for recipient in dict.fromkeys((*config.email.to, *config.email.operators)) if send else ():
+        try:
+            email.send(config.email, recipient, email.compose(config.email, letter, recipient, clock))
+        except MonitorError as error:
+            yield Finding("email", "failed", error.cause, error.fix, error.exit_code)
+        else:
+            yield Finding("email", "ok", f"Sent a test message to {recipient}.")
+
+
+def _webhook(config: Config, send: bool) -> Iterator[Finding]:
+    if config.webhook is None:
+        yield _skipped("webhook")
+    elif send:
+        webhook.post(config.webhook, webhook.webhook_body(config.webhook.format, Words(config)("test.subject"), []))
+        yield Finding("webhook", "ok", "Sent a test message.")
+    else:
+        yield Finding("webhook", "ok", "Set; --send tries it.")
+
+
+def _writable(name: str, folder: Path) -> Finding:
+    nearest = next(each for each in (folder, *folder.parents) if each.exists())
+    if nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK):
+        return Finding(name, "ok", f"{folder} can be written.")
+    return Finding(name, "failed", f"{folder} cannot be written.", "Name another folder.", InputError.exit_code)
+
+
+def _skipped(name: str) -> Finding:
+    return Finding(name, "skipped", f"No [{name}] section.")

@@ -1,0 +1,35 @@
+"""`monitor demo`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from monitor.cli.options import AsJson, AsOf
+from monitor.cli.terminal import remark
+
+
+class Language(StrEnum):
+    EN = "en"
+    JA = "ja"
+
+
+def demo(
+    output: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the report goes.")] = Path("out"),
+    language: Annotated[Language, typer.Option(help="The report's language.")] = Language.EN,
+    as_of: AsOf = None,
+    as_json: AsJson = False,
+) -> None:
+    """Report on a synthetic clinic, in a throwaway PostgreSQL."""
+    from datetime import UTC
+
+    from monitor.cli.arguments import clock_from
+    from monitor.cli.showing import show_report
+    from monitor.demo.tour import tour
+    from monitor.render.letters import render, write_report
+
+    clock = clock_from(as_of, UTC)
+    remark("Loading a synthetic clinic into a throwaway PostgreSQL. No real records are involved.")
+    report = tour(clock, output, language.value)
+    show_report(report, write_report(report, render(report), suffix=".demo"), as_json)

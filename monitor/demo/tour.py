@@ -1,0 +1,62 @@
+"""Loads the synthetic clinic into a throwaway PostgreSQL, and runs the real job on it as a read-only role."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import psycopg
+
+from monitor.config import Config, Language
+from monitor.demo.clinic import Version, history
+from monitor.demo.cluster import throwaway_cluster
+from monitor.demo.visits import SECTIONS
+from monitor.job import gather
+from monitor.ledger.file import open_ledger
+from monitor.render.report import Report
+from monitor.source.queries import query
+from monitor.weeks import Week
+
+HISTORY = {
+    "table": "examination_record_history",
+    "record_id": "record_id",
+    "recorded_at": "recorded_at",
+    "sequence": "version",
+    "is_ai": "author = 'ai'",
+    "line": "next_appointment_line",
+    "rest": list(SECTIONS),
+    "rule": "fired_rule",
+    "release": "release",
+    "segment": "clinic",
+    "transcript": "transcript",
+}
+BASELINE = {"corrected": 96, "records": 2000}
+
+
+def tour(clock: datetime, output: Path, language: Language) -> Report:
+    week = Week.at(clock, UTC) - 1
+    with throwaway_cluster() as cluster:
+        with psycopg.connect(cluster.url(), autocommit=True) as admin:
+            load(admin, history(week))
+            admin.execute("CREATE ROLE monitor_ro LOGIN; GRANT SELECT ON examination_record_history TO monitor_ro")
+        config = Config.model_validate(
+            {
+                "timezone": "UTC",
+                "output": output,
+                "state": cluster.folder / "never-written.db",
+                "language": language,
+                "database": {"url": cluster.url(user="monitor_ro")},
+                "history": HISTORY,
+                "baseline": BASELINE,
+            }
+        )
+        with open_ledger(config.state, write=False) as ledger:
+            report, _ = gather(config, clock, ledger, week)
+    return replace(report, is_synthetic=True)
+
+
+def load(admin: psycopg.Connection, versions: Iterable[Version]) -> None:
+    admin.execute(query("demo_clinic"))
+    with admin.cursor().copy("COPY examination_record_history FROM STDIN") as copy:
+        for version in versions:
+            copy.write_row(version)

@@ -1,0 +1,72 @@
+"""Everything that a report is made from."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from monitor.config import Config
+from monitor.judge.alerts import Alert
+from monitor.judge.releases import Release, gone_out
+from monitor.judge.verdict import Judged, Verdict
+from monitor.ledger.told import Reported
+from monitor.measure.rewrites import Rewrites
+from monitor.source.guard import Proof
+from monitor.weeks import Week
+
+
+@dataclass(frozen=True)
+class Report:
+    config: Config
+    clock: datetime
+    proof: Proof
+    verdict: Verdict
+    weeks: list[Judged]
+    """Those that are drawn and listed, the reported one last."""
+    news: list[Alert]
+    """The alerts to tell the reader about."""
+    older: frozenset[Week] = frozenset()
+    """Weeks that exist only under an older definition."""
+    is_backfill: bool = False
+    told: dict[Week, Reported] = field(default_factory=dict)
+    corrects: Reported | None = None
+    rewrites: Rewrites | None = None
+    is_synthetic: bool = False
+
+    @property
+    def last(self) -> Judged:
+        return self.weeks[-1]
+
+    @property
+    def name(self) -> str:
+        return f"{self.weeks[0].week}_{self.last.week}" if self.is_backfill else str(self.last.week)
+
+    @property
+    def alerts(self) -> list[Alert]:
+        return [alert for alert in self.verdict.alerts if alert.week >= self.weeks[0].week]
+
+    @property
+    def is_broken(self) -> bool:
+        return any(judged.status == "broken" for judged in (self.weeks if self.is_backfill else [self.last]))
+
+    @cached_property
+    def releases(self) -> list[Release]:
+        return gone_out(self.verdict.weeks, self.config.events)
+
+    @property
+    def previous(self) -> Week:
+        """The week of the report before this one."""
+        return max((week for week in self.told if week < self.last.week), default=self.last.week - 1)
+
+    @property
+    def missed(self) -> list[Judged]:
+        return [judged for judged in self.verdict.weeks[:-1] if judged.week > self.previous]
+
+    @property
+    def now_final(self) -> list[Judged]:
+        """Weeks that were provisional in the report before this one."""
+        oldest = self.previous - self.config.history.weeks_to_settle
+        return [
+            judged
+            for judged in self.verdict.weeks[:-1]
+            if oldest < judged.week <= self.previous and judged.measurement.settled and judged.is_sound
+        ]

@@ -1,0 +1,85 @@
+"""The report's wording, from reports/wording.*.toml, and its numbers and dates in each language."""
+
+import re
+import tomllib
+from datetime import date
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from monitor.config import Config
+from monitor.rates import Rate
+from monitor.weeks import Week
+
+LONGEST_NAME = 60
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
+
+
+@cache
+def wording(language: str) -> dict[str, Any]:
+    return tomllib.loads((files("monitor.reports") / f"wording.{language}.toml").read_text(encoding="utf-8"))
+
+
+class Words:
+    """`words("status.higher", since=...)` fills in a sentence. A `Rate` is written with its denominator."""
+
+    def __init__(self, config: Config) -> None:
+        self._wording = wording(config.language)
+        self.line: str = config.history.name or self._wording["line"]
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        text: Any = self._wording
+        for step in key.split("."):
+            text = text[step]
+        written = {name: self.share(value) if isinstance(value, Rate) else value for name, value in values.items()}
+        return str(text.format(**{"line": self.line, **written}))
+
+    def count(self, rate: Rate) -> str:
+        """15 of 157"""
+        return self("number.count", count=rate.count, of=rate.of)
+
+    def share(self, rate: Rate) -> str:
+        """9.6% (15 of 157)"""
+        return (
+            self("number.share", percent=percent(rate.value), count=self.count(rate)) if rate.of else self.count(rate)
+        )
+
+    def interval(self, rate: Rate) -> str:
+        low, high = rate.interval()
+        return self("number.range", low=percent(low), high=percent(high))
+
+    def points(self, difference: float) -> str:
+        return self("number.points", points=f"{100 * difference:+.1f}".replace("-", "−"))
+
+    def duration(self, minutes: int) -> str:
+        unit, size = ("minutes", 1) if minutes < 60 else ("hours", 60) if minutes < 72 * 60 else ("days", 24 * 60)
+        return self("number.one_hour") if minutes == 60 else self(f"number.{unit}", n=minutes // size)
+
+    def day(self, day: date, style: str = "day") -> str:
+        month = self._wording["date"]["months"][day.month - 1]
+        return self(f"date.{style}", day=day.day, month=month, mon=month[:3], number=day.month, year=day.year)
+
+    def dates(self, first: Week, last: Week | None = None) -> str:
+        """21 to 27 Sep"""
+        start, end = first.monday, (last or first).sunday
+        if (start.year, start.month) == (end.year, end.month):
+            return self("date.within_month", first=start.day, last=end.day, mon=self.day(end, "month"))
+        style = "short_with_year" if (end - start).days > 300 else "short"
+        return self("date.range", first=self.day(start, style), last=self.day(end, style))
+
+    def listed(self, items: list[str]) -> str:
+        return self("separator").join(items)
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100% for a share that is not."""
+    digits = 1
+    while 0 < share < 1 and float(f"{100 * share:.{digits}f}") in (0, 100):
+        digits += 1
+    return f"{100 * share:.{digits}f}%"
+
+
+def label(name: str) -> str:
+    """A rule, release or segment name, on one line and short enough for a phone."""
+    name = _UNPRINTABLE.sub(" ", name)
+    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
