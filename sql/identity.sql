@@ -3,5 +3,4 @@ SELECT session_user::text AS name,
        quote_ident(session_user) AS role,
        quote_ident(current_user) AS reader,
        current_database()::text AS database,
-       (SELECT quote_ident(rolname) FROM pg_catalog.pg_roles WHERE oid = 10) AS first_superuser,
-       pg_is_in_recovery() AS standby
+       (SELECT quote_ident(rolname) FROM pg_catalog.pg_roles WHERE oid = 10) AS first_superuser

@@ -1,9 +1,9 @@
--- Why the role may not read what the operator's SQL names: the SQL that would remove each obstacle.
--- {words} are the lower-cased words of that SQL. A view reads its tables with its owner's rights.
+-- What could keep the role from reading the tables of the operator's SQL, and those behind its views.
+-- `names` holds that SQL's schemas and tables, in lower case. A view reads its tables with its owner's rights.
 WITH RECURSIVE reading (oid, reader, named) AS (
     SELECT c.oid, (SELECT oid FROM pg_catalog.pg_roles WHERE rolname = current_user), true
     FROM pg_catalog.pg_class c
-    WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND lower(c.relname) = ANY ({words}::text[])
+    WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND lower(c.relname) = ANY ({names}::text[])
     UNION
     SELECT d.refobjid,
            CASE WHEN v.reloptions::text ~* 'security_invoker=(t|on|y|1)'
@@ -19,11 +19,12 @@ SELECT c.relname::text AS name,
        quote_ident(n.nspname) AS schema,
        format('%I.%I', n.nspname, c.relname) AS spelling,
        r.reader::regrole::text AS reader,
+       pg_get_userbyid(r.reader) <> current_user AS through_view,
        r.named AND NOT has_schema_privilege(r.reader, n.oid, 'USAGE') AS lacks_usage,
-       NOT has_table_privilege(r.reader, c.oid, 'SELECT') AS lacks_select,
-       ARRAY(SELECT a.attname::text FROM pg_catalog.pg_attribute a
+       has_any_column_privilege(r.reader, c.oid, 'SELECT') AS partly_readable,
+       ARRAY(SELECT quote_ident(a.attname) FROM pg_catalog.pg_attribute a
              WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
-               AND NOT has_column_privilege(r.reader, c.oid, a.attnum, 'SELECT')) AS unreadable,
+               AND NOT has_column_privilege(r.reader, c.oid, a.attnum, 'SELECT') ORDER BY a.attnum) AS unreadable,
        c.relrowsecurity AND NOT (o.rolsuper OR o.rolbypassrls)
            AND (c.relforcerowsecurity OR NOT pg_has_role(r.reader, c.relowner, 'USAGE')) AS filtered
 FROM reading r
@@ -31,7 +32,7 @@ JOIN pg_catalog.pg_class c USING (oid)
 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 JOIN pg_catalog.pg_roles o ON o.oid = r.reader
 -- A name without a schema means a table on the search path, even in a schema that the role may not use.
-WHERE NOT r.named OR lower(n.nspname) = ANY ({words}::text[]) OR pg_table_is_visible(c.oid)
+WHERE NOT r.named OR lower(n.nspname) = ANY ({names}::text[]) OR pg_table_is_visible(c.oid)
    OR NOT has_schema_privilege(n.oid, 'USAGE') AND to_regclass(quote_ident(c.relname)) IS NULL
       AND n.nspname = ANY (regexp_split_to_array(replace(current_setting('search_path'), '"', ''), ', *'))
 ORDER BY 3, 4

@@ -1,6 +1,6 @@
 -- Everything that would let the session's role change or destroy a table of this database, worst first.
 -- Run with search_path = pg_catalog, so that each name comes out with its schema.
--- {may_become} is 'SET' from PostgreSQL 16, where a membership can withhold that, and 'MEMBER' before.
+-- `may_become` is 'SET' from PostgreSQL 16, where a membership can withhold that, and 'MEMBER' before.
 WITH RECURSIVE me AS (
     SELECT oid FROM pg_roles WHERE rolname = session_user
 ),
@@ -19,7 +19,6 @@ reach (role, gate, becomes) AS (
         SELECT m.admin_option OR r.becomes AND pg_has_role(m.member, m.roleid, {may_become}) AS becomes
     ) way
     WHERE way.becomes OR pg_has_role(m.member, m.roleid, 'USAGE')
-       OR pg_has_role(m.member, m.roleid, 'MEMBER WITH ADMIN OPTION')
 ),
 holder AS (
     SELECT role, gate FROM reach
@@ -33,10 +32,10 @@ relation AS (
       AND c.oid <> 'pg_settings'::regclass  -- Everyone may UPDATE it, which only means SET.
 ),
 granted AS (
-    SELECT r.oid, r.relkind, r.relowner, NULL::name AS attname, a.*
+    SELECT r.oid, r.relkind, r.relowner, r.relnamespace, NULL::name AS attname, a.*
     FROM relation r, aclexplode(r.relacl) a
     UNION ALL
-    SELECT r.oid, r.relkind, r.relowner, t.attname, a.*
+    SELECT r.oid, r.relkind, r.relowner, r.relnamespace, t.attname, a.*
     FROM relation r JOIN pg_attribute t ON t.attrelid = r.oid AND NOT t.attisdropped, aclexplode(t.attacl) a
     WHERE t.attacl IS NOT NULL
 ),
@@ -46,7 +45,8 @@ foundation (classid, objid) AS (
     FROM pg_depend d
     WHERE d.deptype = 'n'
       AND (d.classid = 'pg_class'::regclass AND d.objid IN (SELECT oid FROM relation)
-           OR d.classid IN ('pg_trigger'::regclass, 'pg_attrdef'::regclass, 'pg_rewrite'::regclass))
+           OR d.classid IN ('pg_trigger'::regclass, 'pg_attrdef'::regclass, 'pg_rewrite'::regclass,
+                            'pg_constraint'::regclass))
       AND d.refclassid <> 'pg_class'::regclass
     UNION
     SELECT d.refclassid, d.refobjid
@@ -61,24 +61,25 @@ routine AS (
             THEN p.proname IN ('lo_export', 'pg_file_write', 'pg_file_rename', 'pg_file_unlink') AND p.proacl IS NOT NULL
         WHEN p.prosecdef AND p.provolatile = 'v' AND p.prorettype NOT IN ('trigger'::regtype, 'event_trigger'::regtype)
             THEN regexp_replace(pg_get_functiondef(p.oid), '--[^\n]*', '', 'g')
-                     ~* '\m(insert\s+into|merge\s+into|delete\s+from|truncate\s|(drop|alter)\s+table|update\s+(\S+\s+)(\S+\s+)?(\S+\s+)?set\s)'
+                     ~* ('\m((insert|merge)\s+into|delete\s+from|truncate|(drop|alter)\s+table'
+                         || '|update(\s+\S+){{1,4}}\s+set)\s')
                  AND EXISTS (SELECT FROM reach WHERE has_schema_privilege(role, p.pronamespace, 'USAGE'))
     END
 ),
-power (rank, kind, holder, privilege, target, grantor) AS (
-    SELECT 1, 'attribute', oid, 'SUPERUSER', NULL, NULL::oid
+power (rank, kind, holder, privilege, target, schema, grantor) AS (
+    SELECT 1, 'attribute', oid, 'SUPERUSER', NULL, NULL, NULL::oid
     FROM pg_roles WHERE rolsuper AND oid IN (SELECT role FROM reach WHERE becomes)
     UNION ALL
-    SELECT 2, 'attribute', oid, 'CREATEROLE', NULL, NULL
+    SELECT 2, 'attribute', oid, 'CREATEROLE', NULL, NULL, NULL
     FROM pg_roles WHERE rolcreaterole AND oid IN (SELECT role FROM reach WHERE becomes)
     UNION ALL
-    SELECT 3, 'predefined', oid, rolname::text, NULL, NULL
+    SELECT 3, 'predefined', oid, rolname::text, NULL, NULL, NULL
     FROM pg_roles WHERE rolname IN ('pg_write_all_data', 'pg_write_server_files', 'pg_execute_server_program')
     UNION ALL
-    SELECT 4, 'owner', datdba, 'DATABASE', quote_ident(datname), NULL
+    SELECT 4, 'owner', datdba, 'DATABASE', quote_ident(datname), NULL, NULL
     FROM pg_database WHERE datname = current_database()
     UNION ALL
-    SELECT 5, 'owner', owned.owner, upper(o.type), o.identity, NULL
+    SELECT 5, 'owner', owned.owner, upper(o.type), o.identity, NULL, NULL
     FROM (SELECT 'pg_class'::regclass::oid AS classid, oid AS objid, relowner AS owner FROM relation
           UNION
           SELECT tableoid, oid, nspowner FROM pg_namespace WHERE oid IN (SELECT relnamespace FROM relation)
@@ -91,7 +92,7 @@ power (rank, kind, holder, privilege, target, grantor) AS (
     WHERE owned.owner IN (SELECT role FROM holder)
     UNION ALL
     SELECT 6, 'grant', grantee, privilege_type || coalesce(' (' || quote_ident(attname) || ')', ''),
-           'TABLE ' || oid::regclass, nullif(grantor, relowner)
+           oid::regclass::text, relnamespace::regnamespace::text, nullif(grantor, relowner)
     FROM granted
     WHERE CASE
         WHEN grantee = relowner OR grantee NOT IN (SELECT role FROM holder) OR relkind = 'm' THEN false
@@ -103,11 +104,11 @@ power (rank, kind, holder, privilege, target, grantor) AS (
                  OR EXISTS (SELECT FROM pg_rewrite w WHERE w.ev_class = granted.oid AND w.ev_type <> '1')
     END
     UNION ALL
-    SELECT 7, 'routine', a.grantee, 'EXECUTE', 'ROUTINE ' || r.oid::regprocedure, nullif(a.grantor, r.proowner)
+    SELECT 7, 'routine', a.grantee, 'EXECUTE', r.oid::regprocedure::text, NULL, nullif(a.grantor, r.proowner)
     FROM routine r, aclexplode(r.acl) a
     WHERE a.grantee <> r.proowner
 )
-SELECT p.kind, p.privilege, p.target,
+SELECT p.kind, p.privilege, p.target, p.schema,
        CASE p.holder WHEN 0 THEN 'PUBLIC' ELSE p.holder::regrole::text END AS holder,
        p.grantor::regrole::text AS grantor,
        h.gate::regrole::text AS gate,
@@ -115,5 +116,6 @@ SELECT p.kind, p.privilege, p.target,
        ARRAY(SELECT m.grantor::regrole::text FROM pg_auth_members m, me
              WHERE m.roleid = h.gate AND m.member = me.oid AND {may_become} = 'SET') AS gate_grantors
 FROM power p JOIN holder h ON h.role = p.holder
+-- The database's owner is reported as that, and not again as pg_database_owner.
 WHERE h.gate IS NULL OR h.gate IN (SELECT roleid FROM pg_auth_members, me WHERE member = me.oid)
-ORDER BY p.rank, p.target, p.privilege, 4, 6
+ORDER BY p.rank, p.target, p.privilege, holder, gate

@@ -5,6 +5,7 @@ import secrets
 import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import psycopg
 import pytest
@@ -84,7 +85,8 @@ def _docker_answers():
     except (docker.errors.DockerException, OSError):
         return False
     client.close()
-    return True
+    # A port that is published on the engine's loopback is out of reach from another machine or container.
+    return client.api.base_url == "http+docker://localhost" and not Path("/.dockerenv").exists()
 
 
 @contextmanager
@@ -96,10 +98,10 @@ def _container():
         DockerContainer(IMAGE, command="postgres -c fsync=off")
         .with_env("POSTGRES_HOST_AUTH_METHOD", "trust")
         .with_env("POSTGRES_INITDB_ARGS", "--encoding=UTF8 --locale=C")
-        .with_bind_ports(5432, ("127.0.0.1", None))
     )
+    container.ports["5432"] = ("127.0.0.1", None)
     with container:
-        server = Container(container.get_container_host_ip(), int(container.get_exposed_port(5432)))
+        server = Container("127.0.0.1", int(container.get_exposed_port(5432)))
         wait_until(lambda: psycopg.pq.PGconn.ping(server.url().encode()) == psycopg.pq.Ping.OK, seconds=120)
         yield server
 

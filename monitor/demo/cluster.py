@@ -41,6 +41,7 @@ SETTINGS = {"listen_addresses": "", "fsync": "off", "full_page_writes": "off", "
 KEEPER = """
 folder=$1 postgres=$2
 shift 2
+trap : HUP INT TERM
 exec 2>"$folder/log"
 if "$@" </dev/null >&2; then
     cat "$folder/settings" >>"$folder/data/postgresql.auto.conf"
@@ -165,6 +166,7 @@ def _private_folder(settings: Mapping[str, str]) -> Path:
 
 
 def _wait_until_ready(cluster: Cluster, keeper: subprocess.Popen[bytes]) -> None:
+    assert keeper.stdout
     deadline = time.monotonic() + START_SECONDS
     while pq.PGconn.ping(cluster.url().encode()) != pq.Ping.OK:
         gone, _, _ = select.select([keeper.stdout], [], [], 0.02)

@@ -2,37 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import psycopg
-from psycopg import sql
 
 from monitor import config
-from monitor.source.audit import audit, identify, read_only_role_sql
+from monitor.source.audit import Identity, identify, powers_to_write
+from monitor.source.clock import database_time, standby_behind
 from monitor.source.failures import ReadCancelledError
-from monitor.source.guard import Proof, Table, attempt_writes, tables_read
-from monitor.source.queries import query
-from monitor.source.reading import read_nothing, trying
-from monitor.source.relation import Relation, of_history, of_query
-from monitor.source.session import begin, connect, rows
+from monitor.source.guard import Proof, attempt_writes
+from monitor.source.obstacles import named_tables
+from monitor.source.reading import tables_read
+from monitor.source.relation import Relation, of_history, of_query, operators_text
+from monitor.source.remedies import read_only_role_sql, refusal
+from monitor.source.session import begin, connect
+from monitor.source.snapshot import Snapshot, export
 
 __all__ = ["ReadCancelledError", "Snapshot", "Source", "open_catalogue", "open_source", "read_only_role_sql"]
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """A source's view of the data, for another process. It holds while the source is open."""
-
-    database: config.Database
-    name: str
-
-    @contextmanager
-    def join(self) -> Iterator[psycopg.Connection]:
-        with connect(self.database) as connection:
-            begin(connection, self.database)
-            connection.execute(sql.SQL("SET TRANSACTION SNAPSHOT {}").format(self.name))
-            yield connection
 
 
 @dataclass(frozen=True)
@@ -47,14 +34,11 @@ class Source:
     connection: psycopg.Connection
     now: datetime
     current_until: datetime | None
-    is_local: bool
+    """Every commit up to this moment is visible. Earlier than `now` on a lagging standby; None if that is unknown."""
 
     def share(self) -> Snapshot | None:
-        """None if a second connection might not see the same rows."""
-        if not self.is_local:
-            return None
-        ((name,),) = self.connection.execute("SELECT pg_export_snapshot()")
-        return Snapshot(self.database, name)
+        """None if a second connection might not see the same rows, or might not be had."""
+        return export(self.connection, self.database) if self.relation.is_local else None
 
 
 @contextmanager
@@ -62,7 +46,7 @@ def open_catalogue(database: config.Database) -> Iterator[psycopg.Connection]:
     """A read-only transaction for a role that has passed the audit."""
     with connect(database) as connection:
         begin(connection, database)
-        audit(connection, identify(connection))
+        _audit(connection, "")
         yield connection
 
 
@@ -71,35 +55,24 @@ def open_source(database: config.Database, history: config.History, *, transcrip
     """With `transcripts`, history.transcript_query goes through the same proof and becomes `Source.transcripts`."""
     with connect(database) as connection:
         begin(connection, database)
-        identity = identify(connection)
-        audit(connection, identity)
-        relation, _ = of_history(connection, history)
-        read = tables_read(connection)
-        relation = replace(relation, tables=_base_tables(read))
-        further = None
-        if transcripts and history.transcript_query:
-            further = of_query(connection, "transcript_query", history.transcript_query)
-            with trying(connection, "transcript_query", history.transcript_query):
-                read_nothing(connection, further.select([sql.SQL("*")]))
-            read = tables_read(connection)
-        proof = attempt_writes(connection, database, identity, read)
+        identity = _audit(connection, operators_text(history))
+        relation = of_history(connection, history)
+        further = history.transcript_query if transcripts else None
+        transcript_relation = of_query(connection, "transcript_query", further) if further else None
+        proof = attempt_writes(connection, database, identity, tables_read(connection))
+
+        lag = None
+        if proof.standby:
+            begin(connection, database)
+            lag = standby_behind(connection)
         begin(connection, database)
-        (clock,) = rows(connection, query("clock"))
-        now = clock.now.astimezone(UTC)
-        current = not clock.standby or (clock.receiving and clock.replayed >= clock.received)
-        is_local = all(table.kind != "f" for table in read)
-        yield Source(
-            database,
-            history,
-            relation,
-            further,
-            proof,
-            connection,
-            now,
-            now if current else clock.replay_time,
-            is_local,
-        )
+        now = database_time(connection)  # As the first query, this takes the snapshot.
+        current_until = now if lag is None else lag.last_commit and min(now, lag.last_commit.astimezone(UTC))
+        yield Source(database, history, relation, transcript_relation, proof, connection, now, current_until)
 
 
-def _base_tables(read: list[Table]) -> tuple[str, ...]:
-    return tuple(table.name for table in read if table.kind != "v")
+def _audit(connection: psycopg.Connection, to_be_read: str) -> Identity:
+    identity = identify(connection)
+    if powers := powers_to_write(connection):
+        raise refusal(identity, powers, named_tables(connection, to_be_read))
+    return identity

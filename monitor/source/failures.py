@@ -1,5 +1,6 @@
 """The driver's errors in our own words. A server's message can quote a row, and libpq's a password."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,10 +16,15 @@ class ReadCancelledError(DatabaseError):
 OPERATORS_KEYS = "history.query, is_ai, is_system and where"
 SEE_THE_LOG = "The server's log has the full message, left out here because it can quote a row."
 STANDBY_FIX = "Turn on hot_standby_feedback or raise max_standby_streaming_delay on the standby, or read the primary."
-DROPPED = (DatabaseError, "The connection to the database was lost", "Check the server and the network, and run again.")
+Explanation = tuple[type[MonitorError], str, str]
+DROPPED: Explanation = (
+    DatabaseError,
+    "The connection to the database was lost",
+    "Check the server and the network, and run again.",
+)
 
 # By SQLSTATE, or by its class: the first two characters.
-EXPLANATIONS: dict[str, tuple[type[MonitorError], str, str]] = {
+EXPLANATIONS: dict[str, Explanation] = {
     "08": (
         DatabaseError,
         "A server behind the database, such as a shard that a foreign table reads, could not be reached",
@@ -60,6 +66,11 @@ EXPLANATIONS: dict[str, tuple[type[MonitorError], str, str]] = {
         "The database ran out of disk, memory or connections",
         "Free some, raise temp_file_limit, or measure a shorter range.",
     ),
+    "55000": (
+        DatabaseError,
+        "Something that the history reads is not ready",
+        f"If it is a materialized view, run REFRESH MATERIALIZED VIEW. {SEE_THE_LOG}",
+    ),
     "55P03": (
         DatabaseError,
         "Another session holds a lock on a table that the history needs",
@@ -81,10 +92,10 @@ def explained_failures(connection: psycopg.Connection) -> Iterator[None]:
     try:
         yield
     except psycopg.Error as error:
-        raise explain(error, lost=connection.broken) from None
+        raise _explain(error, lost=connection.broken) from None
 
 
-def explain(error: psycopg.Error, *, lost: bool) -> MonitorError:
+def _explain(error: psycopg.Error, *, lost: bool) -> MonitorError:
     state = error.sqlstate or ""
     if state != "40001" and (lost or (not state and isinstance(error, psycopg.OperationalError))):
         kind, cause, fix = DROPPED
@@ -94,4 +105,6 @@ def explain(error: psycopg.Error, *, lost: bool) -> MonitorError:
     else:
         kind, cause = DatabaseError, f"A value from the database could not be read ({type(error).__name__})"
         fix = "Look for times outside the years 1 to 9999, such as 'infinity', and leave them out with history.where."
+    if shard := re.fullmatch(r'could not connect to server (".+")', error.diag.message_primary or ""):
+        cause += f": foreign server {shard[1]}"
     return kind(f"{cause} (SQLSTATE {state})." if state else f"{cause}.", fix)

@@ -8,21 +8,25 @@ from psycopg import sql
 
 from monitor import config
 from monitor.errors import RoleRefusedError
-from monitor.source.audit import Identity, as_administrator
-from monitor.source.queries import query
-from monitor.source.session import begin, rows
+from monitor.source.audit import Identity
+from monitor.source.reading import Table
+from monitor.source.remedies import as_administrator
+from monitor.source.session import begin
 
 DENIED = "42501"
-NOT_ON_A_STANDBY = "0A000"
-NOT_UPDATABLE = "55000"
-WRONG_KIND = "42809"
-# By relkind: what a view or a materialized view may answer before privileges are looked at.
-OTHER_REFUSALS = {"v": (NOT_UPDATABLE, "0A000"), "m": (WRONG_KIND,), "f": (NOT_UPDATABLE, "0A000")}
+WRITES = {"DELETE": "DELETE FROM {} WHERE false", "INSERT": "INSERT INTO {} SELECT WHERE false"}
+# By relkind: the answers of a relation that takes no such write from anyone.
+UNWRITABLE = {"v": ("55000", "0A000"), "m": ("42809",)}
+# Tried when the history gives nothing to try, as when it comes out of a function. Every database has this table.
+STAND_IN = Table("pg_catalog.pg_description", "r", is_part=False)
 
 
 @dataclass(frozen=True)
 class Proof:
-    """What the guard saw: `role` tried to write to `tables`, and was refused with `sqlstate`."""
+    """What the guard saw: `role` tried to write to each of `tables`, and was refused with `sqlstate`.
+
+    On a standby, which begins no writing transaction, the writes were planned but not run.
+    """
 
     role: str
     database: str
@@ -31,60 +35,59 @@ class Proof:
     standby: bool
 
 
-@dataclass(frozen=True)
-class Table:
-    """A row of sql/tables_read.sql."""
-
-    name: str
-    kind: str
-    is_part: bool
-
-
-def tables_read(connection: psycopg.Connection) -> list[Table]:
-    """What the statements of this transaction have been planned over."""
-    return [Table(*row) for row in rows(connection, query("tables_read"))]
-
-
 def attempt_writes(
     connection: psycopg.Connection, database: config.Database, identity: Identity, read: Sequence[Table]
 ) -> Proof:
     """Ends the connection's transaction. Partitions are tried through their parent; the audit has seen each one."""
-    # A history that comes out of a function names no table, so the one that every database has stands in.
-    tables = [table for table in read if not table.is_part] or [Table("pg_catalog.pg_class", "r", is_part=False)]
     begin(connection, database)
     # EXPLAIN checks privileges but executes nothing, so a write that is allowed is found before it can fire a trigger.
-    answers = {
-        _refusal(connection, identity, table, privilege, statement)
-        for table in tables
-        for privilege, statement in (
-            ("INSERT", "EXPLAIN INSERT INTO {} SELECT WHERE false"),
-            ("DELETE", "EXPLAIN DELETE FROM {} WHERE false"),
-        )
-    }
+    denied = _denied_plans(connection, identity, [table for table in read if not table.is_part])
+    denied = denied or _denied_plans(connection, identity, [STAND_IN])
     try:
         begin(connection, database, read_only=False)
     except psycopg.errors.FeatureNotSupported:
         standby = True
     else:
         standby = False
-        answers = {_refusal(connection, identity, table, "DELETE", "DELETE FROM {} WHERE false") for table in tables}
+        for table, privilege in denied.items():
+            if not _is_denied(connection, identity, table, privilege, explain=False):
+                raise _allowed(identity, table, privilege)
     connection.rollback()
-    sqlstate = DENIED if DENIED in answers else min(answers)
-    return Proof(identity.name, identity.database, tuple(table.name for table in tables), sqlstate, standby)
+    return Proof(identity.name, identity.database, tuple(table.name for table in denied), DENIED, standby)
 
 
-def _refusal(connection: psycopg.Connection, identity: Identity, table: Table, privilege: str, statement: str) -> str:
-    """The SQLSTATE that refuses the statement. Any other failure proves nothing, and is raised."""
+def _denied_plans(connection: psycopg.Connection, identity: Identity, tables: Sequence[Table]) -> dict[Table, str]:
+    """For each table, a write that is denied at the planning stage, and so is safe to attempt."""
+    return {
+        table: privilege
+        for table in tables
+        for privilege in reversed(WRITES)
+        if _is_denied(connection, identity, table, privilege, explain=True)
+    }
+
+
+def _is_denied(
+    connection: psycopg.Connection, identity: Identity, table: Table, privilege: str, *, explain: bool
+) -> bool:
+    """False if this write means nothing for this relation. Any other failure proves nothing, and is raised."""
+    statement = sql.SQL(("EXPLAIN (FORMAT JSON) " if explain else "") + WRITES[privilege]).format(sql.SQL(table.name))
     try:
         with connection.transaction(force_rollback=True):
             # Row security would otherwise answer 42501 too, for the wrong reason.
             connection.execute("SET LOCAL row_security = on")
-            connection.execute(sql.SQL(statement).format(sql.SQL(table.name)))
+            answer = connection.execute(statement)
     except psycopg.Error as error:
-        if error.sqlstate and error.sqlstate in (DENIED, *OTHER_REFUSALS.get(table.kind, ())):
-            return error.sqlstate
+        if error.sqlstate == DENIED or error.sqlstate in UNWRITABLE.get(table.kind, ()):
+            return error.sqlstate == DENIED
         raise
-    raise RoleRefusedError(
+    # A rule that says DO INSTEAD NOTHING, as on an append-only table, leaves no plan and no check of privilege.
+    if explain and not any(isinstance(step, dict) for (plan,) in answer for step in plan):
+        return False
+    raise _allowed(identity, table, privilege)
+
+
+def _allowed(identity: Identity, table: Table, privilege: str) -> RoleRefusedError:
+    return RoleRefusedError(
         f"The role {identity.role} was allowed {privilege} on {table.name}, so no history was read.",
         as_administrator([f"REVOKE {privilege} ON {table.name} FROM {identity.reader}, PUBLIC;"]),
     )

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 import psycopg
@@ -12,8 +13,9 @@ from psycopg.sql import Composable, Identifier
 
 from monitor import config
 from monitor.errors import InputError
+from monitor.source.obstacles import refuse_hidden_schema
 from monitor.source.queries import operators_sql, query
-from monitor.source.reading import describe, read_nothing, refuse_obstacles, trying
+from monitor.source.reading import describe, may_be_remote, read_nothing, tables_read, trying
 from monitor.source.session import rows
 
 COLUMN_KEYS = (
@@ -29,6 +31,9 @@ COLUMN_KEYS = (
     "transcript",
 )
 CONDITION_KEYS = ("is_ai", "is_system", "where")
+QUERY_ALIAS = "history"
+# In place of the type, for a name that several columns of a query share.
+AMBIGUOUS = "ambiguous"
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,8 @@ class Relation:
     """Each column's base type, as pg_type names it: `timestamptz`, `int8`, `text`."""
     tables: tuple[str, ...] = ()
     """The tables that are read, partitions included, spelt as in SQL."""
+    is_local: bool = False
+    """Whether every row comes from this server, and so obeys its snapshot."""
 
     def column(self, name: str) -> Identifier:
         return Identifier(self.exact_name(name))
@@ -64,54 +71,74 @@ class Relation:
         return sql.SQL("SELECT {} FROM {} AS {}").format(sql.SQL(", ").join(expressions), self.sql, self.alias)
 
 
-def of_history(connection: psycopg.Connection, history: config.History) -> tuple[Relation, Composable]:
-    """The history, and a SELECT of all that is needed from it, which the role has been seen to be allowed."""
-    text = history.table or history.query or ""
-    relation = _of_table(connection, text) if history.table else of_query(connection, "query", text)
-    conditions = {key: condition for key in CONDITION_KEYS if (condition := getattr(history, key))}
-    mistakes = [*_column_mistakes(relation, history)]
-    for key, condition in conditions.items():
-        mistakes += _condition_mistakes(connection, relation, key, condition, text)
-    if mistakes:
+def operators_text(history: config.History) -> str:
+    """All of the config's SQL that reads the history, to be searched for the names of tables and columns."""
+    return "\n".join([history.query or f"FROM {history.table}", *_conditions(history).values()])
+
+
+def of_history(connection: psycopg.Connection, history: config.History) -> Relation:
+    """The history, once the role has been seen to be allowed all that the config needs from it."""
+    key = "query" if history.query else "table"
+    text = operators_text(history)
+    if history.query:
+        relation = _described(connection, key, history.query, operators_sql(history.query), QUERY_ALIAS)
+    else:
+        schema, name = _find_table(connection, history.table or "")
+        relation = _described(connection, key, text, Identifier(schema, name), name)
+    if mistakes := [*_column_mistakes(relation, history), *_sql_mistakes(connection, relation, history)]:
         raise InputError(
             "The config does not fit the history:" + "".join(f"\n  {mistake}" for mistake in mistakes),
             f"Correct each key above. The columns are: {', '.join(relation.columns)}.",
         )
     needed = [relation.column(name) for _, name in _named_columns(history)]
-    select = relation.select([*needed, *map(operators_sql, conditions.values())])
-    with trying(connection, "table" if history.table else "query", " ".join([text, *conditions.values()])):
-        read_nothing(connection, select)
-    return relation, select
+    text = "\n".join([text, *(column.as_string() for column in needed)])
+    return _read(connection, key, text, relation, [*needed, *map(operators_sql, _conditions(history).values())])
 
 
 def of_query(connection: psycopg.Connection, key: str, text: str) -> Relation:
-    return _described(connection, key, text, operators_sql(text), "history")
+    """A further query from the config, all of whose columns are needed."""
+    relation = _described(connection, key, text, operators_sql(text), QUERY_ALIAS)
+    return _read(connection, key, text, relation, [sql.SQL("*")])
 
 
-def _of_table(connection: psycopg.Connection, table: str) -> Relation:
-    with trying(connection, "table", table):
-        found = rows(connection, query("table", table=table))
-    if not found:
-        refuse_obstacles(connection, table)
-        known = {each.spelling: each.name for each in rows(connection, query("tables"))}
-        advice = _near(table.rpartition(".")[2].strip('"'), known)
-        raise InputError(
-            f"history.table: there is no table or view {table} in database {connection.info.dbname}.{advice}",
-            """Spell it as in SQL, with its schema, and with double quotes around capitals: '"Clinic"."History"'.""",
-        )
-    return _described(connection, "table", table, Identifier(*found[0]), found[0].name)
-
-
-def _described(connection: psycopg.Connection, key: str, text: str, source: Composable, alias: str) -> Relation:
-    with trying(connection, key, text):
-        columns = describe(connection, sql.SQL("SELECT * FROM {} AS {}").format(source, Identifier(alias)))
-    repeated = {name for name, count in Counter(name for name, _ in columns).items() if count > 1}
-    return Relation(
-        source, Identifier(alias), {name: AMBIGUOUS if name in repeated else kind for name, kind in columns}
+def _find_table(connection: psycopg.Connection, table: str) -> tuple[str, str]:
+    with trying(connection, "table", f"FROM {table}"):
+        for schema, name in rows(connection, query("table", table=table)):
+            return schema, name
+    refuse_hidden_schema(connection, f"FROM {table}")
+    known = {each.spelling: each.name for each in rows(connection, query("tables"))}
+    advice = _near(table.rpartition(".")[2].strip('"'), known)
+    raise InputError(
+        f"history.table: there is no table or view {table} in database {connection.info.dbname}.{advice}",
+        """Spell it as in SQL, with its schema, and with double quotes around capitals: '"Clinic"."History"'.""",
     )
 
 
-AMBIGUOUS = "ambiguous"
+def _described(connection: psycopg.Connection, key: str, text: str, source: Composable, alias: str) -> Relation:
+    bare = Relation(source, Identifier(alias), {})
+    with trying(connection, key, text):
+        columns = describe(connection, bare.select([sql.SQL("*")]))
+    counts = Counter(name for name, _ in columns)
+    return replace(bare, columns={name: kind if counts[name] == 1 else AMBIGUOUS for name, kind in columns})
+
+
+def _read(
+    connection: psycopg.Connection, key: str, text: str, relation: Relation, needed: Iterable[Composable]
+) -> Relation:
+    select = relation.select(needed)
+    with trying(connection, key, text):
+        read_nothing(connection, select)
+        remote = may_be_remote(connection, select)
+    read = tables_read(connection)
+    return replace(
+        relation,
+        tables=tuple(table.name for table in read if table.kind != "v"),
+        is_local=not remote and all(table.kind != "f" for table in read),
+    )
+
+
+def _conditions(history: config.History) -> dict[str, str]:
+    return {key: condition for key in CONDITION_KEYS if (condition := getattr(history, key))}
 
 
 def _named_columns(history: config.History) -> Iterator[tuple[str, str]]:
@@ -121,30 +148,39 @@ def _named_columns(history: config.History) -> Iterator[tuple[str, str]]:
 
 
 def _column_mistakes(relation: Relation, history: config.History) -> Iterator[str]:
+    line = None
     for key, name in _named_columns(history):
         try:
             kind = relation.type_of(name)
         except InputError as error:
             yield f"history.{key}: {error.cause}"
             continue
+        if key == "line":
+            line = relation.exact_name(name)
         if kind == AMBIGUOUS:
             yield f"history.{key}: the query has several columns called {name}. Rename or drop all but one."
+        elif key == "rest" and relation.exact_name(name) == line:
+            yield f"history.rest: {name} is the line's own column, so no change could be to the line alone."
         elif key == "recorded_at" and kind not in ("timestamp", "timestamptz"):
             yield f"history.{key}: {name} is {kind}, and must be timestamp or timestamptz. A query can convert it."
         elif key == "recorded_at" and kind == "timestamp" and not history.stored_timezone:
             yield f'history.stored_timezone: is required, as {name} has no time zone. Name the one it is in, as "UTC".'
 
 
-def _condition_mistakes(
-    connection: psycopg.Connection, relation: Relation, key: str, condition: str, source: str
-) -> Iterator[str]:
+def _sql_mistakes(connection: psycopg.Connection, relation: Relation, history: config.History) -> Iterator[str]:
     # In WHERE the server itself refuses what is not boolean, and aggregates, windows and sets.
-    select = sql.SQL("{} WHERE {}").format(relation.select([]), operators_sql(condition))
-    try:
-        with trying(connection, key, f"{source} {condition}"):
-            describe(connection, select)
-    except InputError as error:
-        yield f"{error.cause} {error.fix}"
+    clauses = {key: sql.SQL("WHERE {}").format(operators_sql(text)) for key, text in _conditions(history).items()}
+    for key, name in _named_columns(history):
+        with suppress(InputError):  # Reported as a missing column.
+            if key in ("record_id", "sequence") and relation.type_of(name) != AMBIGUOUS:
+                clauses[key] = sql.SQL("ORDER BY {}").format(relation.column(name))
+    for key, clause in clauses.items():
+        try:
+            with trying(connection, key, operators_text(history)):
+                describe(connection, sql.SQL("{} {}").format(relation.select([]), clause))
+        except InputError as error:
+            said = error.cause.replace("argument of WHERE ", "")
+            yield said if key not in CONDITION_KEYS else f"{said} {error.fix}"
 
 
 def _near(name: str, known: Mapping[str, str]) -> str:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 import psycopg
@@ -18,13 +18,14 @@ from monitor.source.queries import query
 
 LOCK_SECONDS = 3
 CONNECT_SECONDS = 10
+IDLE_MARGIN_SECONDS = 600
 KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 
 # A failure to connect has no SQLSTATE, and libpq's words can hold a password that a slip in the URL has put in
 # another part's place. So they choose one of our messages, and are never shown.
 CONNECT_FAILURES = (
     (
-        "password|SASL|authentication failed",
+        "password supplied|authentication failed",
         "the login was refused",
         "Check the role's name, and its password in the URL or in ~/.pgpass.",
     ),
@@ -55,14 +56,20 @@ def connect(database: config.Database) -> Iterator[psycopg.Connection]:
         yield connection
         # A pooler discards a server connection that is left inside a transaction.
         if connection.info.transaction_status == psycopg.pq.TransactionStatus.INTRANS:
-            connection.rollback()
+            with suppress(psycopg.Error):
+                connection.rollback()
 
 
 def begin(connection: psycopg.Connection, database: config.Database, *, read_only: bool = True) -> None:
     """Roll back any transaction, and begin one that has taken no snapshot yet."""
     connection.rollback()
     connection.read_only = read_only
-    connection.execute(query("settings", timeout=f"{database.timeout_seconds}s", lock_timeout=f"{LOCK_SECONDS}s"))
+    seconds = {
+        "timeout": database.timeout_seconds,
+        "idle_timeout": database.timeout_seconds + IDLE_MARGIN_SECONDS,
+        "lock_timeout": LOCK_SECONDS,
+    }
+    connection.execute(query("settings", **{name: f"{limit}s" for name, limit in seconds.items()}))
 
 
 def rows(connection: psycopg.Connection, statement: sql.Composed) -> list[Any]:
@@ -71,18 +78,25 @@ def rows(connection: psycopg.Connection, statement: sql.Composed) -> list[Any]:
 
 
 def _open(url: str) -> psycopg.Connection:
-    patience = {"connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", CONNECT_SECONDS), **KEEPALIVES}
+    defaults = {
+        "fallback_application_name": "correction-monitor",
+        "connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", CONNECT_SECONDS),
+        **KEEPALIVES,
+    }
     try:
         given = conninfo_to_dict(url.strip())
-        options: dict[str, Any] = {"fallback_application_name": "correction-monitor", **patience, **given}
-        return psycopg.connect(**options | {"client_encoding": "utf8"}, prepare_threshold=None)
+        options: dict[str, Any] = {**defaults, **given, "client_encoding": "utf8"}
+        return psycopg.connect(**options, prepare_threshold=None)
     except (psycopg.ProgrammingError, UnicodeError):
         raise _malformed_url() from None
     except psycopg.Error as error:
         if re.search(r"invalid (\S+ value|port number)", str(error)):
             raise _malformed_url() from None
         cause, fix = next(words for pattern, *words in CONNECT_FAILURES if re.search(pattern, str(error)))
-        raise DatabaseError(f"Could not connect to the database: {cause}.", fix) from None
+        # A slip can put part of a password where the host belongs, but then not without punctuation.
+        host = str(given.get("host", ""))
+        place = f" at {host}" if re.fullmatch(r"[\w./-]+", host) and url.count("@") <= 1 else ""
+        raise DatabaseError(f"Could not connect to the database{place}: {cause}.", fix) from None
 
 
 def _malformed_url() -> InputError:
