@@ -6,6 +6,7 @@ import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 import psycopg
 import pytest
@@ -22,7 +23,7 @@ class Container:
     port: int
 
     def url(self, database="postgres", user="postgres"):
-        return f"postgresql://{user}@{self.host}:{self.port}/{database}"
+        return f"postgresql://{quote(user)}@{self.host}:{self.port}/{database}"
 
 
 @dataclass(frozen=True)

@@ -30,3 +30,8 @@ def opened(url, *, timeout_seconds=60, transcripts=False, **keys):
 def proof_of(url, **keys):
     with opened(url, **keys) as source:
         return source.proof
+
+
+def count_in(snapshot):
+    with snapshot.join() as connection:
+        return connection.execute("SELECT count(*) FROM history").fetchone()[0]
