@@ -1,0 +1,111 @@
+"""`monitor init`."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from monitor.cli.options import DEFAULT_CONFIG, ConfigPath
+from monitor.cli.terminal import printable, remark
+from monitor.errors import InputError
+
+if TYPE_CHECKING:
+    from monitor.onboarding.interview import Question, Value
+
+EXCLUSIVE = (
+    ("table", "query"),
+    ("is_ai", "first_version_is_ai"),
+    *((one, other) for one in ("line", "rest") for other in ("note", "format", "labels")),
+)
+
+
+def _flag(name: str, metavar: str, help: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help)
+
+
+def init(
+    # A list, so that the words of an unquoted `host=... password=...` are never echoed as extra arguments.
+    url: Annotated[
+        list[str], typer.Argument(metavar="URL", envvar="MONITOR_DATABASE_URL", help="As postgresql://role@host/db.")
+    ],
+    timezone: Annotated[str | None, _flag("--timezone", "ZONE", "The clinic's time zone, as Asia/Tokyo.")] = None,
+    table: Annotated[str | None, _flag("--table", "NAME", "The history table.")] = None,
+    query: Annotated[str | None, _flag("--query", "SQL", "A query in place of a table.")] = None,
+    record_id: Annotated[str | None, _flag("--record-id", "COLUMN", "The same in all versions of a record.")] = None,
+    recorded_at: Annotated[str | None, _flag("--recorded-at", "COLUMN", "When a version was saved.")] = None,
+    stored_timezone: Annotated[str | None, _flag("--stored-timezone", "ZONE", "For times without a zone.")] = None,
+    sequence: Annotated[str | None, _flag("--sequence", "COLUMN", "Orders versions that share a time.")] = None,
+    where: Annotated[str | None, _flag("--where", "SQL", "The rows that are versions.")] = None,
+    is_ai: Annotated[str | None, _flag("--is-ai", "SQL", "True for the AI's versions.")] = None,
+    first_version_is_ai: Annotated[
+        bool, typer.Option("--first-version-is-ai", help="Take each record's first version for the AI's.")
+    ] = False,
+    is_system: Annotated[str | None, _flag("--is-system", "SQL", "True for a migration's or a job's.")] = None,
+    line: Annotated[str | None, _flag("--line", "COLUMN", "The line, if it has a column of its own.")] = None,
+    rest: Annotated[list[str] | None, _flag("--rest", "COLUMN", "The rest of the note. Repeatable.")] = None,
+    note: Annotated[str | None, _flag("--note", "COLUMN", "The whole note.")] = None,
+    format: Annotated[str | None, _flag("--format", "FORMAT", "text, html or json.")] = None,
+    labels: Annotated[
+        list[str] | None, typer.Option("--label", "--labels", metavar="TEXT", help="The line's heading. Repeatable.")
+    ] = None,
+    ignore: Annotated[list[str] | None, _flag("--ignore", "NAME", "A section to leave out. Repeatable.")] = None,
+    rule: Annotated[str | None, _flag("--rule", "COLUMN", "The rule that chose the date.")] = None,
+    release: Annotated[str | None, _flag("--release", "COLUMN", "The release that wrote the draft.")] = None,
+    segment: Annotated[str | None, _flag("--segment", "COLUMN", "A clinic or department.")] = None,
+    config_path: ConfigPath = DEFAULT_CONFIG,
+) -> None:
+    """Find the history table and write a config. Each flag sets the config key of its name."""
+    flags = {key: value for key, value in locals().items() if value and key not in ("url", "config_path")}
+    given = {key: tuple(value) if isinstance(value, list) else value for key, value in flags.items()}
+    _refuse_misuse(given, config_path)
+
+    from monitor.files import write_atomically
+    from monitor.onboarding.interview import Interview
+    from monitor.onboarding.proposal import WritingRoleError, propose
+
+    interview = Interview(given, _ask if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None)
+    try:
+        proposal = propose(" ".join(url), interview, config_path)
+    except WritingRoleError as refusal:
+        print(refusal.sql, flush=True)
+        raise
+    write_atomically(config_path, proposal.text, replace=False)
+    for finding in (*proposal.findings, f"Wrote {config_path}."):
+        print(printable(finding), flush=True)
+    for key, doubt in interview.doubts:
+        value = interview.settings[key].value
+        remark(printable(f"CHECK {key} = {', '.join(value) if isinstance(value, tuple) else value}"))
+        remark(printable(f"      {doubt}"))
+    if proposal.had_password:
+        remark("The password was not written. Put it in ~/.pgpass or PGPASSWORD, or set MONITOR_DATABASE_URL.")
+    option = "" if config_path == DEFAULT_CONFIG else f" --config {shlex.quote(str(config_path))}"
+    print(f"Next: monitor check{option}")
+
+
+def _refuse_misuse(given: "dict[str, Value]", path: Path) -> None:
+    from monitor.onboarding.interview import flag
+
+    if os.path.lexists(path):
+        raise InputError(f"{path} already exists.", "Name another file with --config, or move that one away.")
+    for one, other in EXCLUSIVE:
+        if one in given and other in given:
+            raise InputError(f"{flag(one)} does not go with {flag(other)}.", "Leave one of them out.")
+    if given.get("format", "text") not in ("text", "html", "json"):
+        raise InputError("--format must be text, html or json.", "Markdown is text.")
+
+
+def _ask(question: "Question") -> str:
+    choices = {str(number): choice for number, choice in enumerate(question.choices, 1)}
+    remark(f"\n{printable(question.finding)}".rstrip())
+    for number, choice in choices.items():
+        remark(f"  {number}. {printable(choice)}")
+    shown = f" [{printable(question.proposal)}]" if question.proposal else ""
+    while True:
+        typed = typer.prompt(printable(question.text) + shown, default="", show_default=False, err=True).strip()
+        if answer := choices.get(typed, typed) or question.proposal:
+            if not (problem := question.problem(answer)):
+                return answer
+            remark(f"  {printable(problem)}")

@@ -1,0 +1,73 @@
+"""Where each key's value comes from: a flag, the database, an answer on the terminal, or a guess that says so."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from monitor.errors import InputError
+
+Value = str | bool | tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Question:
+    """`finding` is what init has seen. `problem` says what is wrong with an answer, if anything."""
+
+    text: str
+    finding: str
+    proposal: str | None = None
+    choices: Sequence[str] = ()
+    problem: Callable[[str], str | None] = lambda _: None
+
+
+@dataclass(frozen=True)
+class Setting:
+    value: Value
+    comment: str = ""
+
+
+def flag(key: str) -> str:
+    return "--label" if key == "labels" else f"--{key.replace('_', '-')}"
+
+
+@dataclass(frozen=True)
+class Interview:
+    """`ask` is None when there is no terminal. `doubts` are what could make the number wrong without a sign."""
+
+    given: Mapping[str, Value]
+    ask: Callable[[Question], str] | None
+    settings: dict[str, Setting] = field(default_factory=dict)
+    doubts: list[tuple[str, str]] = field(default_factory=list)
+
+    def text(self, key: str) -> str | None:
+        """What a flag gave for this key."""
+        value = self.given.get(key)
+        return value if isinstance(value, str) else None
+
+    def texts(self, key: str) -> tuple[str, ...]:
+        value = self.given.get(key)
+        return value if isinstance(value, tuple) else ()
+
+    def record(self, key: str, value: Value, comment: str = "") -> None:
+        self.settings[key] = Setting(value, comment)
+
+    def doubt(self, key: str, text: str) -> None:
+        self.doubts.append((key, text))
+
+    def settle(self, key: str, question: Question, *, sure: bool = False) -> str:
+        if (given := self.text(key)) is not None:
+            if problem := question.problem(given):
+                raise InputError(f"{flag(key)}: {problem}", f"Correct {flag(key)}. Nothing was written.")
+            value, comment = given, ""
+        elif sure and question.proposal:
+            value, comment = question.proposal, question.finding
+        elif self.ask:
+            value, comment = self.ask(question), ""
+        elif question.proposal:
+            value, comment = question.proposal, ""
+            others = ", ".join(choice for choice in question.choices if choice != value)
+            self.doubt(key, f"A guess. {question.finding}" + (f" Others: {others}." if others else ""))
+        else:
+            choices = f" It may be one of: {', '.join(question.choices)}." if question.choices else ""
+            raise InputError(f"{question.finding} {question.text}", f"Run again with {flag(key)}.{choices}")
+        self.record(key, value, comment)
+        return value

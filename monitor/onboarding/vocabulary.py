@@ -1,0 +1,89 @@
+"""The names that histories commonly use. Patterns are tried in order, against a name's words joined by `_`."""
+
+import re
+from collections.abc import Iterable
+
+from monitor.source.survey import Column
+
+TEXT_TYPES = ("text", "varchar", "bpchar", "citext", "name", "enum")
+JSON_TYPES = ("json", "jsonb")
+INTEGER_TYPES = ("int2", "int4", "int8", "numeric")
+TIME_TYPES = ("timestamp", "timestamptz")
+CONTENT_TYPES = (*TEXT_TYPES, *JSON_TYPES, "xml", "_text", "_varchar")
+
+# The only labels that init writes unasked: a heading taken from a note could be a patient's words.
+LABELS = (
+    *("Next appointment", "Next appointments", "Next appointment date", "Next appointment line", "Next appt"),
+    *("Next visit", "Next review", "Next follow-up", "Follow-up appointment", "Return visit", "Return to clinic"),
+    *(
+        "次回予約",
+        "次回予約日",
+        "次回の予約",
+        "次回受診",
+        "次回受診日",
+        "次回診察",
+        "次回診察日",
+        "次回来院",
+        "次回外来",
+    ),
+    *("次回予定", "次回再診", "再診予約", "再診予定", "再診日"),
+)
+# These can also head advice that is not the appointment.
+LOOSE_LABELS = ("Follow-up", "Follow-up plan", "Follow-up date", "F/U", "RTC", "次回", "再診", "フォローアップ")
+
+HISTORY_TABLE = r".*(histor|version|revision|audit|snapshot|journal|履歴).*|(.*_)?(hist|log|changes|edits|events?)"
+CLINICAL_TABLE = r".*(note|record|encounter|exam|visit|consult|chart|document|karte|summar|カルテ|記録|診).*"
+HISTORY_AFFIX = r"historical|_?(history|histories|hist|versions?|revisions?|audit|log|events?|履歴)$"
+
+RECORD_ID = (
+    r"(record|記録|カルテ)_?(id|uuid|key|no|番号)",
+    r".*(note|document|doc|record)_(id|uuid|key|no|ref)",
+    r".*(encounter|exam|examination|visit|consultation|chart|karte|entity|object|item|row|original)_(id|uuid|key|no)",
+)
+RECORDED_AT = (
+    r"(recorded|saved|changed|versioned|version|history|logged|audit|action|event)_(at|on|date|time|tstamp|ts)",
+    r"valid_from|(last_)?(modified|updated|edited|written)(_(at|on|date|time))?|(記録|保存|更新|変更)日時",
+    r"(created|inserted)(_(at|on|date|time))?|at|ts|time|timestamp|(作成|登録)日時",
+)
+SUPERSEDED_AT = (r"valid_(to|until)|(archived|superseded|replaced)_(at|on)",)
+SEQUENCE = (r"(version|revision|rev|ver|sequence|seq)(_(no|num|number|id))?|版|版数", r"(history|audit|event|log)_id")
+OPERATION = (r"(operation|op|action|event|change|history|dml|tg_op)(_(type|kind))?|操作",)
+DELETED = (r"(is_)?(deleted|removed)(_at|_flag)?|削除(フラグ)?",)
+IS_AI = (r"(is|by|from)_(ai|bot|llm|machine)(_\w+)?|(ai|llm|machine|auto)_(generated|authored|written|draft)|ai",)
+AUTHOR = (
+    r"(author|actor|editor|user|writer)_(type|kind|role)|role|source|origin",
+    r"(changed|saved|modified|updated|edited|written|recorded|authored)_by(_\w+)?|whodunnit|(更新|記載|記録)者",
+    r"(author|actor|editor|writer|(app_|db_)?user)(_?(id|name))?",
+    r"created_by(_\w+)?|作成者",
+)
+ACCOUNT_NAME = (r"role|kind|(user|account)_type", r"user_?name|login|handle", r"(display_)?name|email")
+LINE = (r".*next_?(appointment|appt|visit).*|次回.*", r"follow_?up(_(line|text|date|plan))?|(appointment_)?line")
+NOTE = (r"(note|full)_(text|body|html|json)|note|本文", r"text|body|content|document|html|resource|payload|data")
+REPORTED = {
+    "rule": (r"(\w+_)?rule(_(name|fired|id))?",),
+    "release": (r"(\w+_)?release|(model|app|prompt|ai)_version",),
+    "segment": (r"(clinic|site|department|facility|specialty)(_(id|code|name))?|診療科",),
+}
+TRANSCRIPT = (r"transcript(ion)?(_text)?",)
+BOOKKEEPING = (
+    r"(history|pgh)_.*|(.*_)?(id|uuid|by|status|state|hash|checksum|etag|reason|ip|addr|agent|token|version|model)",
+    r"(change|edit|revision)_(comment|note|summary)|diff|meta|metadata|状態",
+    *(*OPERATION, *AUTHOR, *TRANSCRIPT, *RECORDED_AT, *(each for names in REPORTED.values() for each in names)),
+)
+AUDITED_TABLE = (r"(table|relation|rel)_?name|(item|auditable|entity)_type",)
+
+AUTHOR_KEYS = ("source", "actor", "author", "role")
+AI_ACCOUNT = r"(.*_)?(ai|\w*bot|\w*scribe|llm|gpt\w*|claude|gemini|model|assistant|agent|machine|generat\w+)(_.*)?"
+SYSTEM_ACCOUNT = r"(.*_)?(system|migrations?|import(er)?|cron|batch|nightly|backfill|etl)(_.*)?"
+DELETIONS = ("-", "d", "del", "delete", "deleted", "destroy", "remove", "removed", "削除")
+
+
+def is_like(name: str, pattern: str) -> bool:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|\W+", "_", name).strip("_").lower()
+    return re.fullmatch(pattern, words) is not None
+
+
+def named(columns: Iterable[Column], patterns: Iterable[str], types: tuple[str, ...] = ()) -> list[Column]:
+    """The columns with such a name, likeliest first."""
+    fitting = [column for column in columns if not types or column.type in types]
+    return list(dict.fromkeys(column for pattern in patterns for column in fitting if is_like(column.name, pattern)))
