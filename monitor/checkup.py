@@ -7,13 +7,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from monitor import dispatch
 from monitor.config import Config
 from monitor.cron import cron_trigger
 from monitor.deliver import email, webhook
 from monitor.errors import BROKEN, InputError, MonitorError
 from monitor.figures import Measurement, total
 from monitor.judge import scorer
-from monitor.ledger import measurements, outbox
+from monitor.ledger import measurements
 from monitor.ledger.file import open_ledger
 from monitor.measure.meter import Meter, open_meter
 from monitor.measure.weekly import measure
@@ -93,10 +94,17 @@ def _reader(meter: Meter) -> Iterator[Finding]:
 
 def _ledger(config: Config, clock: datetime) -> Iterator[Finding]:
     with open_ledger(config.state, write=False) as ledger:
-        weeks, waiting = len(measurements.load(ledger, config, clock).current), len(outbox.pending(ledger))
-    folder = _writable("ledger", config.state.parent)
-    holds = f"{config.state} holds {weeks} week(s), and {waiting} unsent message(s)."
-    yield folder if folder.exit_code else Finding("ledger", "ok", holds)
+        weeks, waiting = len(measurements.load(ledger, config, clock).current), len(dispatch.waiting(config, ledger))
+    folder, holds = _writable("ledger", config.state.parent), f"{config.state} holds {weeks} week(s)"
+    if folder.exit_code:
+        yield folder
+    elif config.state.exists() and not os.access(config.state, os.W_OK):
+        fix = "Give it to the user that runs the monitor."
+        yield Finding("ledger", "failed", f"{config.state} cannot be written.", fix, InputError.exit_code)
+    elif waiting:
+        yield Finding("ledger", "warning", f"{holds}, and {waiting} unsent message(s).", "`monitor run` tries again.")
+    else:
+        yield Finding("ledger", "ok", f"{holds}.")
 
 
 def _schedule(config: Config, clock: datetime) -> Iterator[Finding]:
@@ -112,7 +120,7 @@ def _email(config: Config, clock: datetime, send: bool) -> Iterator[Finding]:
     yield Finding("email", "ok", f"{config.email.host} accepts the connection ({config.email.security}).")
     words = Words(config)
     letter = email.Letter(words("test.subject"), words("test.text"))
-    for recipient in dict.fromkeys((*config.email.to, *config.email.operators)) if send else ():
+    for recipient in dispatch.everyone(config).values() if send else ():
         try:
             email.send(config.email, recipient, email.compose(config.email, letter, recipient, clock))
         except MonitorError as error:
@@ -132,7 +140,7 @@ def _webhook(config: Config, send: bool) -> Iterator[Finding]:
 
 
 def _writable(name: str, folder: Path) -> Finding:
-    nearest = next(each for each in (folder, *folder.parents) if each.exists())
+    nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
     if nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK):
         return Finding(name, "ok", f"{folder} can be written.")
     return Finding(name, "failed", f"{folder} cannot be written.", "Name another folder.", InputError.exit_code)

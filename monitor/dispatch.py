@@ -1,6 +1,6 @@
 """From a report to stored messages, and from the outbox to each channel."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from sqlalchemy import Connection
@@ -15,15 +15,15 @@ from monitor.render.letters import Rendered, failure_notice
 from monitor.render.report import Report
 from monitor.weeks import Week
 
+FAILURE = "failure"
+
 
 def report_messages(report: Report, rendered: Rendered, purpose: str) -> Iterator[Message]:
     config, week = report.config, report.last.week
     if config.email:
         letter = email.Letter(rendered.subject, rendered.text, rendered.html("cid:chart"), rendered.chart)
-        for recipient in config.email.to:
-            yield Message(
-                week, purpose, "email", recipient, email.compose(config.email, letter, recipient, report.clock)
-            )
+        for key, address in by_mailbox(config.email.to).items():
+            yield Message(week, purpose, "email", key, email.compose(config.email, letter, address, report.clock))
     if config.webhook and report.news:
         alerts = [alert_as_json(report, alert) for alert in report.news]
         yield Message(
@@ -34,27 +34,53 @@ def report_messages(report: Report, rendered: Rendered, purpose: str) -> Iterato
 def failure_messages(config: Config, week: Week, error: MonitorError, clock: datetime) -> Iterator[Message]:
     """Operators get the cause; other readers get one plain line."""
     if config.email:
-        operators = config.email.operators or config.email.to
-        for recipient in (*operators, *config.email.to):
-            letter = email.Letter(*failure_notice(config, week, error if recipient in operators else None))
-            yield Message(week, "failure", "email", recipient, email.compose(config.email, letter, recipient, clock))
+        operators = by_mailbox(config.email.operators or config.email.to)
+        for key, address in everyone(config).items():
+            letter = email.Letter(*failure_notice(config, week, error if key in operators else None))
+            yield Message(week, FAILURE, "email", key, email.compose(config.email, letter, address, clock))
+
+
+def waiting(config: Config, ledger: Connection) -> dict[int, Message]:
+    """Unsent messages, but for those to a recipient or a channel that has been taken out of the config."""
+    return {
+        message_id: message
+        for message_id, message in outbox.pending(ledger).items()
+        if (config.webhook if message.channel == "webhook" else message.recipient in everyone(config))
+    }
 
 
 def send_pending(config: Config, ledger: Connection, clock: datetime) -> tuple[int, list[DeliveryError]]:
     """Try every message that waits. Returns how many were sent, and why any were not."""
     sent, failures, mail_is_down = 0, [], False
-    for message_id, message in outbox.pending(ledger).items():
+    for message_id, message in waiting(config, ledger).items():
+        if mail_is_down and message.channel == "email":
+            continue
         try:
-            if message.channel == "webhook" and config.webhook:
-                webhook.post(config.webhook, message.body)
-            elif config.email and message.recipient in (*config.email.to, *config.email.operators) and not mail_is_down:
-                email.send(config.email, message.recipient, message.body)
-            else:
-                continue
+            with outbox.sending(ledger, message_id, clock):
+                _send(config, message)
         except DeliveryError as error:
             mail_is_down |= isinstance(error, email.ChannelDownError)
             failures.append(error)
         else:
-            outbox.mark_sent(ledger, message_id, clock)
             sent += 1
     return sent, failures
+
+
+def summary(failures: Iterable[DeliveryError]) -> str:
+    return "\n".join([*dict.fromkeys(map(str, failures)), "What was not sent is kept, and the next run tries again."])
+
+
+def everyone(config: Config) -> dict[str, str]:
+    return by_mailbox((*config.email.operators, *config.email.to) if config.email else ())
+
+
+def by_mailbox(addresses: Iterable[str]) -> dict[str, str]:
+    """A recipient is the same one whatever its display name or letter case."""
+    return {email.mailbox_of(address).lower(): address for address in addresses}
+
+
+def _send(config: Config, message: Message) -> None:
+    if message.channel == "webhook" and config.webhook:
+        webhook.post(config.webhook, message.body)
+    elif config.email:
+        email.send(config.email, everyone(config)[message.recipient], message.body)

@@ -27,6 +27,8 @@ class Restatement:
     old: Measurement
     new: Measurement
     accepted: bool
+    redefined: bool = False
+    """The old one was made under another definition."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def assess(
     due = {week for week in weeks if week in afresh or week not in stored or not stored[week].settled}
     update(due)
     verdict = _judge(meter.config, [known[week] for week in weeks])
-    if update({judged.week for judged in verdict.weeks if judged.faults or judged.usual_records} - due):
+    if update({judged.week for judged in verdict.weeks if _is_in_doubt(judged)} - due):
         verdict = _judge(meter.config, [known[week] for week in weeks])
     return Assessment(verdict, [known[week] for week in weeks if known[week] is not stored.get(week)], restatements)
 
@@ -77,13 +79,13 @@ def gather(
     shrink: bool = False,
     show_progress: Progress = no_progress,
 ) -> tuple[Report, Assessment]:
-    stored, said = measurements.load(ledger, config, clock), told.reported(ledger, clock)
+    stored, said = measurements.load(ledger, config, clock), told.reported_before(ledger, last, clock)
     ledger.rollback()
 
     def work(meter: Meter) -> tuple[Report, Assessment]:
         assessment = assess(meter, stored.current, last, afresh, shrink)
         verdict, first = assessment.verdict, afresh[0] if is_backfill else last - (TREND_WEEKS - 1)
-        older = _only_under_older_definitions(config, verdict, stored.older)
+        older = _only_under_older_definitions(meter, verdict, stored.older)
         by_week = {judged.week: judged for judged in (*verdict.weeks, *older)}
         report = Report(
             config,
@@ -115,9 +117,17 @@ def backfill(
         report, assessment = gather(
             config, clock, ledger, weeks[-1], afresh=weeks, is_backfill=True, shrink=shrink, show_progress=show_progress
         )
-        measurements.append(ledger, config, clock, (each for each in assessment.fresh if each.week >= weeks[0]))
+        before = measurements.load(ledger, config, clock)
+        fresh = [each for each in assessment.fresh if each.week >= weeks[0]]
+        measurements.append(ledger, config, clock, fresh)
         ledger.commit()
-    return report, [each for each in assessment.restatements if each.new.week >= weeks[0]]
+    restatements = [each for each in assessment.restatements if each.new.week >= weeks[0]]
+    restatements += [
+        Restatement(before.older[new.week], new, accepted=True, redefined=True)
+        for new in fresh
+        if new.week in before.older.keys() - before.current.keys() - report.older
+    ]
+    return report, sorted(restatements, key=lambda each: each.new.week)
 
 
 def examine(
@@ -141,6 +151,11 @@ def _judge(config: Config, weeks: Sequence[Measurement]) -> Verdict:
     return judge(weeks, known, config.events, Week.of(config.history.since) if config.history.since else None)
 
 
+def _is_in_doubt(judged: Judged) -> bool:
+    """Broken, or so short of records that rows may yet be restored."""
+    return bool(judged.faults or judged.usual_records or not judged.figures.records)
+
+
 def _is_same(old: Measurement | None, new: Measurement) -> bool:
     return old is not None and old.settled and replace(old, seen_until=new.seen_until) == new
 
@@ -155,7 +170,11 @@ def _is_new(alert: Alert, config: Config, last: Week) -> bool:
     return alert.week >= last - (config.history.weeks_to_settle if waits else 0)
 
 
-def _only_under_older_definitions(config: Config, verdict: Verdict, older: dict[Week, Measurement]) -> list[Judged]:
+def _only_under_older_definitions(meter: Meter, verdict: Verdict, older: dict[Week, Measurement]) -> list[Judged]:
     """Judged among themselves. They are drawn, and compared with nothing that is measured now."""
-    first = next((judged.week for judged in verdict.weeks if judged.figures.records), verdict.weeks[-1].week)
-    return _judge(config, [older[week] for week in sorted(older) if week < first]).weeks
+    last = verdict.weeks[-1].week
+    first = next((judged.week for judged in verdict.weeks if judged.figures.records), None)
+    if first is None:
+        # The reported week may itself be older than all that is left of the history.
+        first = min(meter.first_week() or last, last + 1)
+    return _judge(meter.config, [older[week] for week in sorted(older) if week < first]).weeks

@@ -1,6 +1,6 @@
 """The scheduled job. The ledger decides what is due, so it is safe to repeat at any time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -9,12 +9,13 @@ from sqlalchemy import Connection
 from monitor import dispatch
 from monitor.config import Config
 from monitor.deliver import heartbeat, prometheus
-from monitor.errors import DeliveryError, InputError, MonitorError
+from monitor.due import Due, correction, weekly_report
+from monitor.errors import DeliveryError, MonitorError
 from monitor.files import write_atomically
-from monitor.job import Assessment, gather
-from monitor.judge.alerts import Alert
-from monitor.ledger import measurements, outbox, told
-from monitor.ledger.file import open_ledger
+from monitor.job import Restatement
+from monitor.ledger import announcements, measurements, outbox, told
+from monitor.ledger.file import LEDGER_FAILURES, open_ledger
+from monitor.ledger.outbox import Message
 from monitor.measure.meter import Progress
 from monitor.render.document import week_as_json
 from monitor.render.letters import render, write_report
@@ -26,84 +27,76 @@ from monitor.weeks import Week
 class Outcome:
     report: Report
     path: Path
-    sent: int
-    failures: list[DeliveryError]
+    is_new: bool
+    """False if an earlier run had made this report already."""
+    restatements: list[Restatement]
+    sent: int = 0
+    failures: list[DeliveryError] = field(default_factory=list)
     eml: Path | None = None
 
 
 def run(config: Config, clock: datetime, resend: Week | None, show_progress: Progress) -> Outcome:
-    week = resend or Week.at(clock, config.timezone) - 1
     with open_ledger(config.state, write=True) as ledger:
         try:
-            report, assessment, purpose = _prepare(config, clock, ledger, week, resend is not None, show_progress)
-        except MonitorError as error:
-            if not resend:
-                _tell_of_failure(config, clock, ledger, week, error)
+            due = _due(config, clock, ledger, resend, show_progress)
+            rendered = render(due.report)
+            messages = list(dispatch.report_messages(due.report, rendered, due.purpose)) if due.purpose else []
+        except LEDGER_FAILURES:
             raise
-        rendered = render(report)
-        # Repeating a run would otherwise store the provisional week every few hours.
-        measurements.append(ledger, config, clock, [each for each in assessment.fresh if purpose or each.settled])
-        if purpose:
-            outbox.enqueue(ledger, dispatch.report_messages(report, rendered, purpose))
-            told.note_reported(ledger, [report.last], clock)
+        except Exception as error:
             if not resend:
-                told.note_announced(ledger, told.unannounced(ledger, report.verdict.alerts))
-        ledger.commit()
+                _tell_of_failure(config, clock, ledger, error)
+            raise
+        _store(ledger, due, messages)
         sent, failures = dispatch.send_pending(config, ledger, clock)
-        path = write_report(report, rendered)
+        path = write_report(due.report, rendered)
         if not resend:
-            failures += _show_signs_of_life(report, ledger, is_good=not failures and not report.is_broken)
-    return Outcome(report, path, sent, failures)
+            failures += _show_signs_of_life(due.report, ledger, is_good=not failures and not due.report.is_broken)
+    return Outcome(due.report, path, bool(due.weeks), due.assessment.restatements, sent, failures)
 
 
 def rehearse(config: Config, clock: datetime, resend: Week | None, show_progress: Progress) -> Outcome:
     """Write the report and the email that `run` would send, and change nothing else."""
-    week = resend or Week.at(clock, config.timezone) - 1
     with open_ledger(config.state, write=False) as ledger:
-        report, _, _ = _prepare(config, clock, ledger, week, resend is not None, show_progress)
-    rendered, eml = render(report), None
-    messages = dispatch.report_messages(report, rendered, "rehearsal")
-    if first := next((message for message in messages if message.channel == "email"), None):
-        eml = config.output / f"{report.name}.eml"
-        write_atomically(eml, first.body)
-    return Outcome(report, write_report(report, rendered, suffix=".dry-run"), 0, [], eml)
+        due = _due(config, clock, ledger, resend, show_progress)
+    rendered, eml = render(due.report), None
+    if config.email:
+        eml = config.output / f"{due.report.name}.eml"
+        write_atomically(eml, next(dispatch.report_messages(due.report, rendered, "rehearsal")).body)
+    path = write_report(due.report, rendered, suffix=".dry-run")
+    return Outcome(due.report, path, bool(due.weeks), due.assessment.restatements, eml=eml)
 
 
-def _prepare(
-    config: Config, clock: datetime, ledger: Connection, week: Week, is_resend: bool, show_progress: Progress
-) -> tuple[Report, Assessment, str | None]:
-    """The report, and the purpose under which it is to be sent, if it is due."""
-    said = told.reported(ledger)
-    if is_resend and week not in said:
-        raise InputError(
-            f"No report was sent for {week}, so there is nothing to correct.",
-            f"To see it: monitor report --week {week}",
-        )
-    afresh = [week] if is_resend else []
-    report, assessment = gather(config, clock, ledger, week, afresh=afresh, show_progress=show_progress)
-    if is_resend:
-        # The figures are in the key, so that repeating the command sends the same correction only once.
-        now = told.Reported.of(report.last)
-        purpose = f"correction to {now.rate.count} of {now.rate.of}{', broken' if now.broken else ''}"
-        return replace(report, corrects=said[week], told={}, news=[]), assessment, purpose
-    if week in said:
-        return report, assessment, None
-    return replace(report, news=_news(report, ledger)), assessment, "report"
+def _due(config: Config, clock: datetime, ledger: Connection, resend: Week | None, show_progress: Progress) -> Due:
+    if resend:
+        return correction(config, clock, ledger, resend, show_progress)
+    return weekly_report(config, clock, ledger, show_progress)
 
 
-def _news(report: Report, ledger: Connection) -> list[Alert]:
-    """The alerts since the last report, and any that restating its weeks raised late. Never history's old ones."""
-    is_first = not any(week < report.last.week for week in report.told)
-    oldest = report.last.week if is_first else report.previous - report.config.history.weeks_to_settle
-    return told.unannounced(ledger, (alert for alert in report.verdict.alerts if alert.week >= oldest))
+def _store(ledger: Connection, due: Due, messages: list[Message]) -> None:
+    """In one transaction, so that nothing counts as told without a message that tells it."""
+    config, clock, week = due.report.config, due.report.clock, due.report.last.week
+    # Repeating a run would otherwise store the provisional week every few hours.
+    measurements.append(ledger, config, clock, [each for each in due.assessment.fresh if due.weeks or each.settled])
+    told.note_reported(ledger, due.weeks, clock, config.timezone)
+    for alert in due.alerts:
+        announcements.note(ledger, alert, told_in=week if alert in due.report.news else None)
+    outbox.withdraw(ledger, dispatch.FAILURE, [judged.week for judged in due.weeks])
+    outbox.enqueue(ledger, messages)
+    ledger.commit()
 
 
-def _tell_of_failure(config: Config, clock: datetime, ledger: Connection, week: Week, error: MonitorError) -> None:
+def _tell_of_failure(config: Config, clock: datetime, ledger: Connection, error: Exception) -> None:
+    """What cannot be sent now stays in the outbox, and the failure of the run remains the one to report."""
+    week = Week.at(clock, config.timezone) - 1
+    if not isinstance(error, MonitorError):
+        # An unforeseen exception's message may quote a note or a password.
+        error = MonitorError(f"{type(error).__name__}: a fault in correction-monitor.", "Report the run's log.")
     if week not in told.reported(ledger):
         outbox.enqueue(ledger, dispatch.failure_messages(config, week, error, clock))
         ledger.commit()
-    # What cannot be sent now stays in the outbox, and the failure of the run is the one to report.
-    dispatch.send_pending(config, ledger, clock)
+    if failures := dispatch.send_pending(config, ledger, clock)[1]:
+        error.fix += f"\nDelivery failed too. {dispatch.summary(failures)}"
 
 
 def _show_signs_of_life(report: Report, ledger: Connection, is_good: bool) -> list[DeliveryError]:

@@ -63,7 +63,7 @@ def backfill(
     with progress("Measuring") as show:
         made, restatements = fill(config, clock, weeks, replace, show)
     for restatement in restatements:
-        _tell(restatement)
+        tell_restatement(restatement)
     table = config.output / f"{made.name}.csv"
     write_atomically(table, as_csv(made))
     remark(f"Weekly table: {table}")
@@ -71,15 +71,19 @@ def backfill(
     raise typer.Exit(BROKEN if made.is_broken else 0)
 
 
-def _tell(restatement: "Restatement") -> None:
+def tell_restatement(restatement: "Restatement") -> None:
+    week = restatement.old.week
     old, new = (
-        f"{each.figures.corrected} of {each.figures.records} corrected ({each.figures.line_changed} line changed)"
-        for each in (restatement.old, restatement.new)
+        f"{each.corrected} of {each.records} corrected "
+        f"(line changed {each.line_changed}, saves {each.saves}, edits {each.edits})"
+        for each in (restatement.old.figures, restatement.new.figures)
     )
     if not restatement.accepted:
         remark(
-            f"{restatement.old.week}: kept {old}; the history now gives {new}, and may have been pruned. "
-            "To store that, add --replace."
+            f"{week}: kept {old}; the history now gives {new}, and may have been pruned. "
+            "To store that, use `monitor backfill --replace`."
         )
     elif old != new:
-        remark(f"{restatement.old.week}: was {old}, now {new}.")
+        remark(f"{week}: was {old}{' under an older definition' * restatement.redefined}, now {new}.")
+    elif restatement.old.figures.rules != restatement.new.figures.rules and not restatement.redefined:
+        remark(f"{week}: still {new}, but the rules' counts have changed.")

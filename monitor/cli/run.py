@@ -7,6 +7,7 @@ import typer
 
 from monitor.cli.arguments import clock_from, finished_week
 from monitor.cli.options import DEFAULT_CONFIG, AsJson, AsOf, ConfigPath, load_config
+from monitor.cli.reports import tell_restatement
 from monitor.cli.terminal import progress, remark
 from monitor.errors import BROKEN, DeliveryError
 
@@ -29,17 +30,22 @@ def run(
 
     from monitor import run as job
     from monitor.cli.showing import show_report
+    from monitor.dispatch import summary
 
     with progress("Measuring") as show:
         outcome = (job.rehearse if dry_run else job.run)(config, clock, week, show)
+    for restatement in outcome.restatements:
+        if restatement.new.week == week:
+            tell_restatement(restatement)
+    if not outcome.is_new:
+        remark(f"An earlier run made this {'correction' if week else 'report'}; nobody gets it twice.")
     if dry_run:
-        remark(f"The email that would be sent: {outcome.eml}" if outcome.eml else "No [email] is configured.")
+        remark(f"The email, not sent: {outcome.eml}" if outcome.eml else "No [email] is configured.")
     else:
         remark(f"Sent {outcome.sent} message(s)." if config.email or config.webhook else "No [email] is configured.")
     show_report(outcome.report, outcome.path, as_json)
     if outcome.failures:
-        causes = dict.fromkeys(map(str, outcome.failures))
-        raise DeliveryError("\n".join([*causes, "What was not sent is kept, and the next run tries again."]))
+        raise DeliveryError(summary(outcome.failures))
     raise typer.Exit(BROKEN if outcome.report.is_broken else 0)
 
 

@@ -5,6 +5,7 @@ import re
 import smtplib
 import ssl
 from base64 import b64encode
+from binascii import b2a_qp
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -51,10 +52,10 @@ def compose(settings: config.Email, letter: Letter, recipient: str, sent_at: dat
     message.set_raw("Date", format_datetime(sent_at))
     message.set_raw("Message-ID", f"<{uuid4().hex}@{_domain(settings)}>")
     message.set_raw("Auto-Submitted", "auto-generated")
-    message.set_content(letter.text)
+    _set_text(message, letter.text, "plain")
     if letter.html is not None:
         page = EmailMessage(SEVEN_BIT)
-        page.set_content(letter.html, subtype="html")
+        _set_text(page, letter.html, "html")
         if letter.chart is not None:
             page.add_related(letter.chart, "image", "png", cid="<chart>", disposition="inline", filename="chart.png")
             page.set_param("type", "text/html")
@@ -68,7 +69,7 @@ def send(settings: config.Email, recipient: str, message: bytes) -> None:
 
     One recipient a call: given several, smtplib raises only if all of them are refused.
     """
-    sender, mailbox = _mailbox(settings.sender), _mailbox(recipient)
+    sender, mailbox = mailbox_of(settings.sender), mailbox_of(recipient)
     if not (sender + mailbox).isascii():
         raise DeliveryError(
             f"Cannot send from {sender} to {mailbox}: an address holds a character outside ASCII.",
@@ -87,13 +88,20 @@ def probe(settings: config.Email) -> None:
         pass
 
 
-def _mailbox(address: str) -> str:
+def mailbox_of(address: str) -> str:
     return address.rpartition("<")[2].removesuffix(">")
+
+
+def _set_text(part: EmailMessage, text: str, subtype: str) -> None:
+    """The library picks an encoding by the first ten lines, and quoted-printable makes Japanese three times as long."""
+    encoded = text.encode()
+    is_mostly_ascii = len(b2a_qp(encoded)) <= len(b64encode(encoded))
+    part.set_content(text, subtype=subtype, cte="quoted-printable" if is_mostly_ascii else "base64")
 
 
 def _ascii_mailbox(address: str) -> str:
     """`send` refuses an address that this alters. Refusing it while composing would hold up the other recipients."""
-    return _mailbox(address).encode("ascii", "replace").decode()
+    return mailbox_of(address).encode("ascii", "replace").decode()
 
 
 def _domain(settings: config.Email) -> str:

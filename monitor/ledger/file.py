@@ -3,7 +3,7 @@
 import fcntl
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from sqlalchemy import Connection, NullPool, create_engine, event
@@ -19,6 +19,10 @@ class DamagedError(Exception):
     """Something stored cannot be what we wrote."""
 
 
+LEDGER_FAILURES = (DamagedError, DBAPIError)
+"""After one of these nothing more may be written. `open_ledger` explains them."""
+
+
 @contextmanager
 def open_ledger(path: Path, *, write: bool) -> Iterator[Connection]:
     """A writer waits for any other, and must commit. A reader creates nothing: a missing file reads as empty."""
@@ -29,7 +33,7 @@ def open_ledger(path: Path, *, write: bool) -> Iterator[Connection]:
                     _create(ledger)
                 yield ledger
             return
-        if path.exists():
+        if _exists(path):
             with _connect(path) as ledger:
                 if _is_ours(ledger, path):
                     yield ledger
@@ -59,14 +63,20 @@ def _connect(path: Path | str) -> Iterator[Connection]:
 @contextmanager
 def _lock(path: Path) -> Iterator[None]:
     """The kernel lets go when the process dies, however it dies."""
+    with ExitStack() as held:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            fcntl.flock(held.enter_context(Path(f"{path.resolve()}.lock").open("a")), fcntl.LOCK_EX)
+        except OSError as error:
+            raise _unusable(path, error.strerror) from None
+        yield
+
+
+def _exists(path: Path) -> bool:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lock = path.with_name(f"{path.name}.lock").open("a")
+        return path.exists()
     except OSError as error:
         raise _unusable(path, error.strerror) from None
-    with lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
 
 
 def _is_ours(ledger: Connection, path: Path) -> bool:
@@ -81,10 +91,17 @@ def _is_ours(ledger: Connection, path: Path) -> bool:
             f"{FORMAT_VERSION}. It was left untouched.",
             "Upgrade correction-monitor, or point `state` at another file.",
         )
-    if tables and (application != APPLICATION_ID or ledger.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok"):
+    if tables and (application != APPLICATION_ID or not _is_whole(ledger)):
         raise DamagedError
     ledger.rollback()
     return bool(tables)
+
+
+def _is_whole(ledger: Connection) -> bool:
+    """Looked at before anything is written, since a run may come to a damaged table only after it has stored."""
+    for table in metadata.tables.values():
+        ledger.execute(table.select().limit(0))
+    return ledger.exec_driver_sql("PRAGMA integrity_check(1)").scalar() == "ok"
 
 
 def _create(ledger: Connection) -> None:

@@ -7,7 +7,7 @@ APPLICATION_ID = int.from_bytes(b"CMon")
 
 metadata = MetaData()
 
-# A week is stored as its Monday, and a moment as seconds since 1970.
+# A week is stored as its Monday, and a moment as seconds since 1970. `told_in` is the week of an email.
 measurements = Table(
     "measurements",
     metadata,
@@ -26,11 +26,13 @@ reports = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("week", Date, nullable=False),
+    Column("told_in", Date, nullable=False),
     Column("reported_at", Float, nullable=False),
     Column("corrected", Integer, nullable=False),
     Column("records", Integer, nullable=False),
     Column("broken", Boolean, nullable=False),
     Column("settled", Boolean, nullable=False),
+    Column("lapses_at", Float),
 )
 
 announced = Table(
@@ -40,6 +42,7 @@ announced = Table(
     Column("subject", Text, nullable=False),
     Column("since", Date, nullable=False),
     Column("week", Date, nullable=False),
+    Column("told_in", Date),
 )
 
 outbox = Table(

@@ -1,14 +1,14 @@
-"""What readers have been told: each week's figure as it was reported, and each alert."""
+"""What readers have been told of each week, and when a run last succeeded."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
+from time import time
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import ColumnElement, Connection, insert, select, true
 
-from monitor.judge.alerts import Alert
 from monitor.judge.verdict import Judged
-from monitor.ledger.schema import announced, moments, reports
+from monitor.ledger.schema import moments, reports
 from monitor.rates import Rate
 from monitor.weeks import Week
 
@@ -24,50 +24,42 @@ class Reported:
         return cls(judged.figures.rate, judged.status == "broken", judged.measurement.settled)
 
 
-def reported(ledger: Connection, clock: datetime | None = None) -> dict[Week, Reported]:
-    """The last that was said of each week, by that time if one is given."""
-    rows = ledger.execute(select(reports).order_by(reports.c.id))
-    return {
-        Week(row.week): Reported(Rate(row.corrected, row.records), row.broken, row.settled)
-        for row in rows
-        if clock is None or row.reported_at <= clock.timestamp()
-    }
+def reported(ledger: Connection) -> dict[Week, Reported]:
+    """The last that was said of each week."""
+    return dict(_reports(ledger, true()))
 
 
-def note_reported(ledger: Connection, weeks: Iterable[Judged], clock: datetime) -> None:
+def reported_before(ledger: Connection, week: Week, clock: datetime) -> dict[Week, Reported]:
+    """The same, from the emails of earlier weeks that had been made by that time."""
+    return dict(_reports(ledger, (reports.c.told_in < week.monday) & (reports.c.reported_at <= clock.timestamp())))
+
+
+def said_of(ledger: Connection, week: Week) -> list[Reported]:
+    """The week's report, and then its corrections."""
+    return [said for _, said in _reports(ledger, reports.c.week == week.monday)]
+
+
+def is_ahead(week: Week, zone: tzinfo) -> bool:
+    """Only --as-of can report such a week, and that must not cost readers the report that is due when it does end."""
+    return time() < week.end(zone).timestamp()
+
+
+def note_reported(ledger: Connection, weeks: Sequence[Judged], clock: datetime, zone: tzinfo) -> None:
+    """The weeks of one email, its own last."""
     for judged in weeks:
         said = Reported.of(judged)
         ledger.execute(
             insert(reports).values(
                 week=judged.week.monday,
+                told_in=weeks[-1].week.monday,
                 reported_at=clock.timestamp(),
                 corrected=said.rate.count,
                 records=said.rate.of,
                 broken=said.broken,
                 settled=said.settled,
+                lapses_at=judged.week.end(zone).timestamp() if is_ahead(judged.week, zone) else None,
             )
         )
-
-
-def unannounced(ledger: Connection, alerts: Iterable[Alert]) -> list[Alert]:
-    """Restating a week can move an alert's onset or its week. It is the same alert while the two spans overlap."""
-    told = ledger.execute(select(announced)).all()
-
-    def is_told(alert: Alert) -> bool:
-        return any(
-            (row.kind, row.subject) == (alert.kind, alert.subject)
-            and row.since <= alert.week.monday
-            and alert.since.monday <= row.week
-            for row in told
-        )
-
-    return [alert for alert in alerts if not is_told(alert)]
-
-
-def note_announced(ledger: Connection, alerts: Iterable[Alert]) -> None:
-    for alert in alerts:
-        values = {"kind": alert.kind, "subject": alert.subject, "since": alert.since.monday, "week": alert.week.monday}
-        ledger.execute(insert(announced).values(values))
 
 
 def last_success(ledger: Connection) -> datetime | None:
@@ -77,3 +69,9 @@ def last_success(ledger: Connection) -> datetime | None:
 
 def note_success(ledger: Connection, clock: datetime) -> None:
     ledger.execute(insert(moments).prefix_with("OR REPLACE").values(name="last_success", at=clock.timestamp()))
+
+
+def _reports(ledger: Connection, wanted: ColumnElement[bool]) -> Iterator[tuple[Week, Reported]]:
+    stands = reports.c.lapses_at.is_(None) | (reports.c.lapses_at > time())
+    for row in ledger.execute(select(reports).where(wanted, stands).order_by(reports.c.id)):
+        yield Week(row.week), Reported(Rate(row.corrected, row.records), row.broken, row.settled)

@@ -1,0 +1,1 @@
+from tests.run.team import team  # noqa: F401

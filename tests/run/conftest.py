@@ -1,0 +1,1 @@
+from tests.run.team import risen, team  # noqa: F401
