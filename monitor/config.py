@@ -25,7 +25,7 @@ from pydantic_core import InitErrorDetails
 
 from monitor.errors import InputError
 from monitor.toml import Section, read_toml, validate
-from monitor.weeks import Week
+from monitor.weeks import YEARS, Week
 
 FIX = "Correct each key above; config.example.toml explains them all."
 SECRETS_FROM_ENVIRONMENT = {
@@ -44,9 +44,12 @@ def _zone(name: object) -> ZoneInfo:
 
 def _day(value: object) -> date:
     try:
-        return date.fromisoformat(str(value).strip())
+        day = date.fromisoformat(str(value).strip())
     except ValueError:
         raise ValueError("must be a date, written as 2026-01-05") from None
+    if day.year not in YEARS:
+        raise ValueError(f"must be a date from {YEARS[0]} to {YEARS[-1]}")
+    return day
 
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:

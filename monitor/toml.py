@@ -57,7 +57,7 @@ def _describe(schema: type[BaseModel], details: ErrorDetails) -> str:
 
 def _suggest(schema: type[BaseModel], place: tuple[int | str, ...]) -> str:
     *parents, name = (part for part in place if isinstance(part, str))
-    keys = _keys(schema)
+    keys = keys_of(schema)
     siblings = [key[-1] for key in keys if list(key[:-1]) == parents]
     if elsewhere := [key for key in keys if key[-1] == name]:
         home = ".".join(elsewhere[0][:-1])
@@ -66,12 +66,12 @@ def _suggest(schema: type[BaseModel], place: tuple[int | str, ...]) -> str:
     return f"; did you mean {close[0]}?" if close else f"; the keys here are {', '.join(siblings)}"
 
 
-def _keys(annotation: Any) -> list[tuple[str, ...]]:
+def keys_of(annotation: Any) -> list[tuple[str, ...]]:
     """The path of every key in a schema."""
     if not (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
-        return [key for inner in get_args(annotation) for key in _keys(inner)]
+        return [key for inner in get_args(annotation) for key in keys_of(inner)]
     return [
         (field.alias or name, *inner)
         for name, field in annotation.model_fields.items()
-        for inner in [(), *_keys(field.annotation)]
+        for inner in [(), *keys_of(field.annotation)]
     ]

@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
+YEARS = range(1990, 2200)
+"""A time outside these is a typing slip, or a placeholder such as 1970 or -infinity."""
+
 
 @dataclass(frozen=True, order=True)
 class Week:

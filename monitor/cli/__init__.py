@@ -7,7 +7,7 @@ import traceback
 
 import typer
 
-from monitor.cli import check, dates, demo, explain, grade, mutate, replay, reports, run
+from monitor.cli import check, dates, demo, explain, grade, init, mutate, replay, reports, run
 from monitor.errors import MonitorError
 
 UNEXPECTED_FAILURE = 70
@@ -20,6 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(demo.demo)
+app.command()(init.init)
 app.command()(check.check)
 app.command()(reports.report)
 app.command()(reports.backfill)

@@ -3,9 +3,7 @@
 from datetime import UTC, date, datetime, tzinfo
 
 from monitor.errors import InputError
-from monitor.weeks import Week
-
-YEARS = range(1990, 2200)
+from monitor.weeks import YEARS, Week
 
 
 def clock_from(as_of: str | None, zone: tzinfo) -> datetime:

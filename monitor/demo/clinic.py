@@ -39,14 +39,14 @@ def history(last_week: Week, *, planted: bool = True) -> Iterator[Version]:
     for place, week in enumerate((last_week - (WEEKS - 1)).through(last_week)):
         is_broken = planted and place == BROKEN_WEEK
         release = "v2" if place >= WEEKS - WEEKS_OF_NEW_RELEASE else "v1"
-        for _ in range(RECORDS_IN_BROKEN_WEEK if is_broken else round(dice.gauss(RECORDS_A_WEEK, 7))):
+        for number in range(RECORDS_IN_BROKEN_WEEK if is_broken else round(dice.gauss(RECORDS_A_WEEK, 7))):
             record_id += 1
             drafted_at = week.start(UTC) + timedelta(days=dice.randrange(6), hours=dice.uniform(8, 18))
             seen, site = visit(dice, drafted_at.date()), pick(dice, SITES)
             draft = Version(
                 record_id, 1, drafted_at, "ai", seen.line, *_texts(dice), seen.rule, release, site, seen.talk
             )
-            if is_broken:
+            if is_broken and number:
                 # The scribe's output gained a wrapper, its line was not extracted, and people typed it back in.
                 yield draft._replace(next_appointment_line="")
                 yield _saved(dice, draft)

@@ -46,12 +46,12 @@ def count(meter: Meter, bounds: Sequence[datetime]) -> list[Figures]:
 
 
 def _measurement(meter: Meter, week: Week, figures: Figures) -> Measurement:
-    zone = meter.config.timezone
+    zone, source = meter.config.timezone, meter.history.source
     seen_until = meter.seen_until or week.start(zone)
     return Measurement(
         week,
         figures,
         seen_until,
         settled=seen_until >= week.end(zone) + meter.config.history.horizon,
-        standby_behind=meter.history.source.proof.standby and seen_until < week.end(zone),
+        standby_behind=source.current_until != source.now and seen_until < min(week.end(zone), meter.clock),
     )

@@ -6,26 +6,15 @@ from collections.abc import Iterable, Mapping
 from monitor.figures import NONE, Figures, count_by, ranked, rates, total
 from monitor.judge.segments import POOLED_WEEKS
 from monitor.rates import Rate
+from monitor.render.cells import BLANK, rate_cell, rate_cells, share_cell
 from monitor.render.page import Cell, Section, Table
 from monitor.render.report import Report
-from monitor.render.words import Words, label, percent
+from monitor.render.words import Words, label
 
 MOST_ROWS = 12
 LEAST_RECORDS_TO_NAME_A_SITE = 5
+RULES_UNDER_A_KIND = 2
 DELAY_STEPS = (15, 60, 24 * 60, 3 * 24 * 60)
-
-
-def share_cell(rate: Rate, words: Words, *, bar: bool = False) -> Cell:
-    return Cell(percent(rate.value), words.count(rate), rate.value if bar else None) if rate.of else Cell("–")
-
-
-def rate_cells(rate: Rate, words: Words) -> list[Cell]:
-    return [share_cell(rate, words), Cell(words.interval(rate) if rate.of else "–")]
-
-
-def rate_cell(rate: Rate, words: Words) -> Cell:
-    """The rate with its interval, where a table has no room for a column more."""
-    return Cell(percent(rate.value), f"{words.count(rate)}\n{words.interval(rate)}") if rate.of else Cell("–")
 
 
 def pooled(report: Report) -> tuple[Figures, int]:
@@ -36,51 +25,56 @@ def pooled(report: Report) -> tuple[Figures, int]:
 
 
 def rules(report: Report, recent: Figures, weeks: int, words: Words) -> Section | None:
-    title, week, usual = words("rules.title"), report.last.figures, report.verdict.usual
-    if not report.config.history.rule:
-        return None if report.config.history.name else Section(title, notes=[words("rules.how_to_record")])
-    now, before, own, own_now = week.rules, usual.rules, recent.rule_rates, week.rule_rates
+    history, week, usual = report.config.history, report.last.figures, report.verdict.usual
+    title = words("rules.title_without_dates" if history.name else "rules.title")
+    if not history.rule:
+        return None if history.name else Section(title, notes=[words("rules.how_to_record")])
+    now, before = week.rules, usual.rules
     names = ranked(now) + [name for name in ranked(before + recent.rules) if name not in now]
     if not names:
         return None
-    headings = [words(f"rules.{key}", weeks=weeks) for key in ("rule", "share", "usual", "corrected", "pooled")]
-    rows = [
-        [
-            Cell(label(name)),
-            share_cell(Rate(now[name], week.records), words, bar=True),
-            share_cell(Rate(before[name], usual.records), words, bar=True),
-            share_cell(Rate() if report.last.faults else own_now.get(name, Rate()), words),
-            rate_cell(own.get(name, Rate()), words),
-        ]
-        for name in names[:MOST_ROWS]
-    ]
-    shares, corrections = (
-        Table([headings[at] for at in columns], [[row[at] for at in columns] for row in rows])
-        for columns in ((0, 1, 2), (0, 3, 4))
-    )
-    return Section(title, tables=[shares, corrections] if weeks else [shares], notes=_more(len(names), words))
+    shares = {
+        words("rules.share"): [share_cell(Rate(now[name], week.records), words, bar=True) for name in names],
+        words("rules.usual"): [share_cell(Rate(before[name], usual.records), words, bar=True) for name in names],
+    }
+    own_now, own = {} if report.last.faults else week.rule_rates, recent.rule_rates
+    corrections = {
+        words("rules.corrected"): [rate_cell(own_now.get(name, Rate()), words) for name in names],
+        words("rules.pooled", weeks=weeks): [rate_cell(own.get(name, Rate()), words) for name in names],
+    }
+    tables = [_columns(words("rules.rule"), names, shares)]
+    if not weeks:
+        return Section(title, tables=tables, notes=_more(len(names), words))
+    tables.append(_columns(words("rules.own_rate"), names, corrections))
+    return Section(title, tables=tables, notes=[words("pooled", weeks=weeks), *_more(len(names), words)])
 
 
 def kinds(report: Report, recent: Figures, weeks: int, words: Words) -> Section | None:
-    counts = count_by("kind", recent.corrections)
-    if report.config.history.name or not counts.keys() - {NONE}:
+    history, counts = report.config.history, count_by("kind", recent.corrections)
+    if history.name or not counts.keys() - {NONE}:
         return None
-    rows = [
-        [Cell(words(f"kind.{kind}")), share_cell(Rate(counts[kind], recent.corrected), words, bar=True)]
-        for kind in ranked(counts)
-    ]
-    headings = [words("kinds.kind"), words("kinds.share")]
-    if report.config.history.rule:
-        headings.append(words("kinds.rule"))
-        for row, kind in zip(rows, ranked(counts), strict=True):
-            by_rule = count_by("rule", Counter({key: n for key, n in recent.corrections.items() if key.kind == kind}))
-            rule = ranked(by_rule)[0]
-            row.append(Cell(label(rule), words.count(Rate(by_rule[rule], counts[kind]))))
-    tables = [Table(headings, rows)]
+    crossed, rows = rules_by_kind(recent), []
+    for kind in ranked(counts):
+        commonest = ranked(crossed[kind])[:RULES_UNDER_A_KIND] if history.rule else []
+        under = [
+            words("kinds.rule", rule=label(rule), count=words.count(Rate(crossed[kind][rule], counts[kind])))
+            for rule in commonest
+        ]
+        share = share_cell(Rate(counts[kind], recent.corrected), words, bar=True)
+        rows.append([Cell(words(f"kind.{kind}"), "\n".join(under)), share])
+    tables = [Table([words("kinds.kind"), words("kinds.share")], rows)]
     if len(forms := rates(recent.form_corrected, recent.form_records)) > 1:
         named = {words(f"form.{form}"): rate for form, rate in forms.items()}
         tables.append(_rate_table(words("kinds.form"), named, words))
-    return Section(words("kinds.title"), tables=tables, notes=[words("pooled", weeks=weeks)])
+    notes = [words("pooled", weeks=weeks), *([words("kinds.note")] if history.rule else [])]
+    return Section(words("kinds.title"), tables=tables, notes=notes)
+
+
+def rules_by_kind(figures: Figures) -> dict[str, Counter[str]]:
+    crossed: dict[str, Counter[str]] = {}
+    for correction, count in sorted(figures.corrections.items()):
+        crossed.setdefault(correction.kind, Counter())[correction.rule] += count
+    return crossed
 
 
 def sites(report: Report, recent: Figures, weeks: int, words: Words) -> Section | None:
@@ -131,6 +125,13 @@ def delay(report: Report, words: Words) -> Section | None:
 def _rate_table(heading: str, named: Mapping[str, Rate], words: Words, flagged: Iterable[str] = ()) -> Table:
     rows = [[Cell(label(name), stands_out=name in flagged), *rate_cells(rate, words)] for name, rate in named.items()]
     return Table([heading, words("column.corrected"), words("column.interval")], rows)
+
+
+def _columns(heading: str, names: list[str], columns: dict[str, list[Cell]]) -> Table:
+    """A column with nothing in it is left out."""
+    kept = {title: cells for title, cells in columns.items() if any(cell != BLANK for cell in cells)}
+    rows = zip([Cell(label(name)) for name in names[:MOST_ROWS]], *kept.values(), strict=False)
+    return Table([heading, *kept], [list(row) for row in rows])
 
 
 def _more(names: int, words: Words) -> list[str]:

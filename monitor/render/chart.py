@@ -115,7 +115,8 @@ class _Canvas:
     def week(self, judged: Judged, colour: str) -> None:
         x, rate, radius = self.x(judged.week), judged.figures.rate, min(max(self._pitch / 3, 1.5), 5.5)
         if judged.faults:
-            y = self.y(rate.value if rate.of else 0)
+            share = rate.value if rate.of else 0
+            y = self.y(share) if share <= self._top else TOP - 14
             for lean in (-6, 6):
                 self._line((x - 6, y - lean), (x + 6, y + lean), BROKEN, 3)
         elif rate.of:

@@ -6,16 +6,16 @@ from monitor.config import History
 from monitor.figures import NONE
 from monitor.judge.causes import contributions, main_cause
 from monitor.judge.comparison import Comparison
-from monitor.render.breakdowns import rate_cells, share_cell
+from monitor.render.cells import rate_cells, share_cell
 from monitor.render.page import Cell, Section, Table
-from monitor.render.words import Words, label
+from monitor.render.words import Words, label, signed
 
 MOST_CONTRIBUTIONS = 4
 MOST_WEEKS_NAMED = 6
 
 
 def compared(comparison: Comparison, history: History, words: Words, *, in_full: bool) -> Section:
-    """Without `in_full`, what accounts for a difference is listed only if the difference is clear."""
+    """`in_full` adds a table of what each rule and each kind contributes."""
     before, after = (label(side.name) or words("compare.before") for side in (comparison.before, comparison.after))
     rows = [
         [Cell(name), *rate_cells(side.figures.rate, words)]
@@ -29,7 +29,7 @@ def compared(comparison: Comparison, history: History, words: Words, *, in_full:
             lead.append(
                 words(f"compare.cause_{by}", name=_name(by, cause.name, words), change=words.points(cause.change))
             )
-        if (is_clear or in_full) and (rows := _contribution_rows(comparison, by, words)):
+        if in_full and (rows := _contribution_rows(comparison, by, words)):
             tables.append(Table([words(f"compare.by_{by}"), before, after, words("compare.change")], rows))
     title = words("compare.title", before=before, after=after)
     return Section(title, lead, tables, notes=[*_caveats(comparison, words), words("compare.not_an_experiment")])
@@ -67,7 +67,7 @@ def _labels(history: History) -> list[Literal["rule", "kind"]]:
 
 
 def _verdict(comparison: Comparison, before: str, after: str, words: Words) -> str:
-    low, high = (words.points(end) for end in comparison.interval)
+    low, high = map(signed, comparison.interval)
     sentence = words(
         f"compare.{comparison.outcome}",
         before=before,
@@ -102,7 +102,7 @@ def _caveats(comparison: Comparison, words: Words) -> list[str]:
     if comparison.follow_up_minutes is not None:
         caveats.append(words("compare.follow_up", duration=words.duration(comparison.follow_up_minutes)))
     if comparison.interval_with_wobble != comparison.interval:
-        low, high = (words.points(end) for end in comparison.interval_with_wobble)
+        low, high = map(signed, comparison.interval_with_wobble)
         caveats.append(words("compare.wobble", low=low, high=high))
     for key, weeks in (("left_out", comparison.left_out), ("waiting", comparison.waiting)):
         if weeks:

@@ -5,10 +5,11 @@ import io
 from pathlib import Path
 from typing import Any
 
-from monitor.figures import count_by, ranked, total
+from monitor.figures import count_by, ranked, rates, total
 from monitor.judge.alerts import Alert
 from monitor.judge.verdict import Judged
-from monitor.render.breakdowns import merge_small
+from monitor.rates import Rate
+from monitor.render.breakdowns import merge_small, rules_by_kind
 from monitor.render.notices import notice
 from monitor.render.report import Report
 from monitor.render.words import Words
@@ -37,7 +38,9 @@ def week_as_json(report: Report, judged: Judged) -> dict[str, Any]:
         "rules": {name: rate.of for name, rate in figures.rule_rates.items()} if history.rule else {},
         "rules_corrected": {name: rate.count for name, rate in figures.rule_rates.items()} if history.rule else {},
         "kinds": {} if history.name else dict(sorted(count_by("kind", figures.corrections).items())),
-        "segments": {name: {"corrected": rate.count, "records": rate.of} for name, rate in segments.items()},
+        "rules_by_kind": rules_by_kind(figures) if history.rule and not history.name else {},
+        "forms": _as_counts(rates(figures.form_corrected, figures.form_records)),
+        "segments": _as_counts(segments),
         "sample": {"records": figures.sampled, "line_found": figures.found, "unreadable": figures.unreadable},
         "failed_checks": [fault.name for fault in judged.faults],
         "excluded": judged.excluded,
@@ -74,3 +77,7 @@ def as_csv(report: Report) -> str:
             ]
         )
     return out.getvalue()
+
+
+def _as_counts(named: dict[str, Rate]) -> dict[str, dict[str, int]]:
+    return {name: {"corrected": rate.count, "records": rate.of} for name, rate in named.items()}

@@ -100,11 +100,8 @@ def _figure_lines(report: Report, words: Words) -> list[str]:
         facts.append(words("headline.baseline", baseline=usual))
     if not last.measurement.settled:
         final = (last.week + 1).monday + report.config.history.horizon
-        facts.append(words("headline.provisional", day=words.day(final)))
-    return [
-        " · ".join(facts),
-        words("headline.line_changed", count=last.figures.line_changed, of=last.figures.records),
-    ]
+        facts[0] += " · " + words("headline.provisional", day=words.day(final))
+    return [*facts, words("headline.line_changed", count=last.figures.line_changed, of=last.figures.records)]
 
 
 def _other_lines(report: Report, words: Words) -> list[str]:

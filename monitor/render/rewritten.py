@@ -6,7 +6,7 @@ from monitor.judge.evidence import Series, shift_z
 from monitor.judge.shift import ALERT_Z
 from monitor.measure.rewrites import LINE, UNLISTED, Rewrites
 from monitor.rates import Rate
-from monitor.render.breakdowns import rate_cells
+from monitor.render.cells import rate_cell
 from monitor.render.page import Cell, Section, Table
 from monitor.render.words import Words, label
 
@@ -24,12 +24,12 @@ def rewritten(study: Rewrites, words: Words, most: int | None = None) -> Section
     rows = [
         [
             Cell(part_name(part, words), stands_out=part in nearly_always),
-            *rate_cells(overall[part], words),
+            rate_cell(overall[part], words),
             Cell(words(f"fields.{trend(study, part)}"), words("fields.halves", **_counts(study, part, words))),
         ]
         for part in parts
     ]
-    headings = [words("fields.part"), words("fields.rewritten"), words("column.interval"), words("fields.trend")]
+    headings = [words("fields.part"), words("fields.rewritten"), words("fields.trend")]
     lead = [words("fields.nearly_always", name=part_name(part, words), rate=overall[part]) for part in nearly_always]
     notes = [words("fields.sample", dates=words.dates(study.weeks[0], study.weeks[-1]))]
     if set(study.parts) == {LINE, UNLISTED}:

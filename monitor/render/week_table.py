@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from monitor.judge.verdict import Judged
 from monitor.rates import Rate
-from monitor.render.breakdowns import rate_cell, share_cell
+from monitor.render.cells import rate_cell, share_cell
 from monitor.render.headline import LOOKS
 from monitor.render.page import Cell, Table
 from monitor.render.report import Report

@@ -5,6 +5,7 @@ import tomllib
 from datetime import date
 from functools import cache
 from importlib.resources import files
+from string import Formatter
 from typing import Any
 
 from monitor.config import Config
@@ -20,8 +21,11 @@ def wording(language: str) -> dict[str, Any]:
     return tomllib.loads((files("monitor.reports") / f"wording.{language}.toml").read_text(encoding="utf-8"))
 
 
-class Words:
-    """`words("status.higher", since=...)` fills in a sentence. A `Rate` is written with its denominator."""
+class Words(Formatter):
+    """`words("status.higher", since=...)` fills in a sentence.
+
+    A `Rate` is written with its denominator, and `{n:week}` gives "1 week" or "2 weeks".
+    """
 
     def __init__(self, config: Config) -> None:
         self._wording = wording(config.language)
@@ -31,8 +35,14 @@ class Words:
         text: Any = self._wording
         for step in key.split("."):
             text = text[step]
-        written = {name: self.share(value) if isinstance(value, Rate) else value for name, value in values.items()}
-        return str(text.format(**{"line": self.line, **written}))
+        return self.vformat(text, (), {"line": self.line, **values})
+
+    def format_field(self, value: object, format_spec: str) -> str:
+        if isinstance(value, Rate):
+            return self.share(value)
+        if format_spec[:1].isalpha():
+            return f"{value:,} {format_spec}{'' if value == 1 else 's'}"
+        return format(value, format_spec)
 
     def count(self, rate: Rate) -> str:
         """15 of 157"""
@@ -49,11 +59,11 @@ class Words:
         return self("number.range", low=percent(low), high=percent(high))
 
     def points(self, difference: float) -> str:
-        return self("number.points", points=f"{100 * difference:+.1f}".replace("-", "−"))
+        return self("number.points", points=signed(difference))
 
     def duration(self, minutes: int) -> str:
         unit, size = ("minutes", 1) if minutes < 60 else ("hours", 60) if minutes < 72 * 60 else ("days", 24 * 60)
-        return self("number.one_hour") if minutes == 60 else self(f"number.{unit}", n=minutes // size)
+        return self(f"number.{unit}", n=minutes // size)
 
     def day(self, day: date, style: str = "day") -> str:
         month = self._wording["date"]["months"][day.month - 1]
@@ -77,6 +87,11 @@ def percent(share: float) -> str:
     while 0 < share < 1 and float(f"{100 * share:.{digits}f}") in (0, 100):
         digits += 1
     return f"{100 * share:.{digits}f}%"
+
+
+def signed(difference: float) -> str:
+    """In percentage points."""
+    return f"{100 * difference:+.1f}".replace("-", "−")
 
 
 def label(name: str) -> str:

@@ -14,6 +14,7 @@ from monitor.errors import DatabaseError
 from monitor.source.connection import Source
 from monitor.source.history_sql import NOTHING, TRUE, EarlierDrafts, HistorySql, Selection
 from monitor.source.queries import query
+from monitor.weeks import YEARS
 
 Row = tuple[str, int, str | None, str | None, str | None, list[str | None] | None, str]
 """A plain tuple, for speed: step, time in microseconds, rule, release, segment, texts, id."""
@@ -22,8 +23,7 @@ DRAFT, SAVE = "d", "s"
 EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 """PostgreSQL's own, from which it sends a time as microseconds."""
 MICROSECOND = timedelta(microseconds=1)
-EARLIEST = datetime(1990, 1, 1, tzinfo=UTC)
-"""An earlier time is a placeholder, such as 1970 or -infinity."""
+EARLIEST = datetime(YEARS[0], 1, 1, tzinfo=UTC)
 
 ROWS_AT_ONCE = 128
 ROWS_WORTH_SPLITTING = 200_000

@@ -1,0 +1,142 @@
+"""Histories of other shapes and sizes."""
+
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+from monitor.errors import InputError
+from monitor.measure.meter import open_meter, with_meter
+from monitor.source import history
+from monitor.source.connection import ReadCancelledError
+from monitor.source.history_sql import Selection
+from tests.clinic import WHOLE_NOTES
+
+WEEK = "2026-W40"
+
+
+def counts(measured):
+    figures = measured()[WEEK].figures
+    return figures.records, figures.corrected, figures.sampled
+
+
+@pytest.mark.parametrize(
+    "record_id", ["md5(record_id::text)::uuid", """'a,"b\\{''%s ' || record_id""", "record_id::numeric", "-record_id"]
+)
+def test_ids_of_any_comparable_type_can_be_split_and_sampled(clinic, measured, monkeypatch, record_id):
+    monkeypatch.setattr(history, "ROWS_WORTH_SPLITTING", 0)
+    clinic.week(WEEK, 40, 5)
+    query = f"select {record_id} as id, sequence, recorded_at, author, line, rest from history;"
+    clinic.configure(table=None, query=query, record_id="id")
+    assert counts(measured) == (40, 5, 40)
+
+
+def test_a_large_history_is_read_in_parts_that_share_no_record(clinic, monkeypatch):
+    monkeypatch.setattr(history, "ROWS_WORTH_SPLITTING", 0)
+    clinic.week(WEEK, 300)
+    with open_meter(clinic.config, datetime.now(UTC)) as meter:
+        selection = Selection(datetime(2026, 1, 1, tzinfo=UTC), meter.clock, with_ids=True)
+        first, second = meter.history.fold_in_parts(selection, lambda rows: {row[-1] for row in rows} - {None})
+    assert (len(first | second), first & second) == (300, set())
+    assert 100 < len(first) < 200
+
+
+def test_a_role_allowed_one_connection_gets_the_same_answer(clinic, measured, monkeypatch):
+    monkeypatch.setattr(history, "ROWS_WORTH_SPLITTING", 0)
+    clinic.week(WEEK, 40, 5)
+    clinic.database.admin.execute(f"ALTER ROLE {clinic.database.role} CONNECTION LIMIT 1")
+    assert counts(measured) == (40, 5, 40)
+
+
+@pytest.mark.parametrize("stored", ["UTC", "America/Los_Angeles"])
+def test_times_without_a_zone_are_read_in_the_stored_one(clinic, measured, stored):
+    times = ["2026-09-27T23:59+09", "2026-09-28T00:00+09", "2026-10-04T23:59+09", "2026-10-05T00:00+09"]
+    clinic.add({"record_id": place, "recorded_at": time, "author": "ai"} for place, time in enumerate(times))
+    clinic.database.admin.execute(
+        f"ALTER TABLE history ALTER recorded_at TYPE timestamp USING recorded_at AT TIME ZONE '{stored}'"
+    )
+    clinic.configure(top={"timezone": "Asia/Tokyo"}, stored_timezone=stored)
+    assert [week.figures.records for week in measured("2026-W39", "2026-W41").values()] == [1, 2, 1]
+
+
+def test_a_collation_cannot_hide_a_change_of_letter_case(clinic, measured):
+    admin = clinic.database.admin
+    if not admin.execute("SELECT FROM pg_collation WHERE collprovider = 'i'").rowcount:
+        pytest.skip("this PostgreSQL was built without ICU")
+    admin.execute("CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false)")
+    admin.execute("ALTER TABLE history ALTER line TYPE text COLLATE caseless")
+    clinic.week(WEEK, 1, save={"line": "12 OCTOBER"})
+    assert counts(measured) == (1, 1, 1)
+
+
+@pytest.mark.parametrize("column_type", ["text", "json", "jsonb"])
+def test_json_notes_in_any_column_type(clinic, measured, column_type):
+    draft, save = ({"note": json.dumps({"plan": "Rest.", "next_appointment": day})} for day in ("Oct 12", "Oct 19"))
+    clinic.week(WEEK, 3, draft=draft, save=save)
+    clinic.database.admin.execute(f"ALTER TABLE history ALTER note TYPE {column_type} USING note::{column_type}")
+    clinic.configure(**WHOLE_NOTES | {"format": "json"})
+    assert counts(measured) == (3, 3, 3)
+
+
+def test_an_unreadable_note_is_counted_and_is_no_correction(clinic, measured):
+    clinic.week(WEEK, 30, 2)
+    clinic.week(WEEK, 1, save={"note": "x" * 1_000_001 + "\n\nNext appointment: 19 October"})
+    clinic.configure(**WHOLE_NOTES)
+    week = measured()[WEEK].figures
+    assert (week.records, week.corrected, week.uncompared, week.unreadable, week.found) == (31, 2, 1, 1, 30)
+
+
+def test_the_sample_holds_at_most_500_drafts_and_the_counts_stay_exact(clinic, measured):
+    clinic.week(WEEK, 1500, 70)
+    records, corrected, sampled = counts(measured)
+    assert (records, corrected) == (1500, 70)
+    assert 400 < sampled <= 500
+
+
+@pytest.mark.parametrize("key", ["rule", "release", "segment"])
+def test_more_than_1000_names_in_a_week_is_a_config_error(clinic, measured, key):
+    clinic.week(WEEK, 1000)
+    clinic.database.admin.execute("UPDATE history SET site = 'secret-' || record_id")
+    clinic.configure(**{key: "site"})
+    assert counts(measured)[0] == 1000
+    clinic.week(WEEK, 1, site="one more")
+    with pytest.raises(InputError, match=f"history.{key}: the column site") as refusal:
+        measured()
+    assert "secret" not in str(refusal.value)
+
+
+def test_a_week_settles_on_the_databases_clock_too(measured):
+    far_ahead = datetime(2190, 1, 1, tzinfo=UTC)
+    assert measured(WEEK, clock=far_ahead)[WEEK].settled
+    assert not measured("2189-W01", clock=far_ahead)["2189-W01"].settled
+    assert measured(WEEK, clock=datetime(2026, 10, 12, tzinfo=UTC))[WEEK].settled
+    assert not measured(WEEK, clock=datetime(2026, 10, 11, 23, 59, tzinfo=UTC))[WEEK].settled
+
+
+def test_a_cancelled_read_starts_again_in_a_new_snapshot(clinic):
+    meters = []
+
+    def work(meter):
+        meters.append(meter)
+        if len(meters) < 3:
+            raise ReadCancelledError("cancelled")
+        return "done"
+
+    assert with_meter(clinic.config, datetime.now(UTC), work) == "done"
+    assert len({id(meter.history.source.connection) for meter in meters}) == 3
+
+
+def test_missing_indexes_are_named_only_where_they_would_matter(clinic, monkeypatch):
+    def missing():
+        clinic.database.admin.execute("ANALYZE history")
+        with open_meter(clinic.config, datetime.now(UTC)) as meter:
+            return meter.history.missing_indexes()
+
+    clinic.database.admin.execute(
+        "INSERT INTO history SELECT n, 1, to_timestamp(1767571200 + 60 * n) FROM generate_series(1, 50000) n"
+    )
+    assert missing() == []
+    monkeypatch.setattr(history, "ROWS_WORTH_AN_INDEX", 10_000)
+    assert missing() == ["record_id", "recorded_at"]
+    clinic.database.admin.execute("CREATE INDEX ON history (record_id, sequence)")
+    assert missing() == ["recorded_at"]
