@@ -2,11 +2,9 @@
 
 from enum import Enum, StrEnum, auto
 
-from monitor.dates.phrases import REACH, Phrase
-from monitor.dates.vocabulary import Kind, Talk
+from monitor.dates.phrases import EARSHOT, REACH, Phrase
+from monitor.dates.vocabulary import LENGTHS, Kind, Talk
 
-_LENGTHS = (Kind.INTERVAL, Kind.RANGE, Kind.MONTHS)
-_SUBJECT_LASTS = 2 * REACH
 _BESIDE = 40
 _CLOSING = 3 * REACH
 
@@ -43,7 +41,7 @@ def about(phrase: Phrase, text: str, last: tuple[Phrase, About] | None) -> About
 
 
 def _subject(phrase: Phrase, text: str, last: tuple[Phrase, About] | None) -> About:
-    if is_not_a_day(phrase):
+    if not phrase.is_a_day:
         return About.IMPLIED if _ends_in_a_visit(phrase) else About.NOTHING
     lead, tail = cues(phrase.lead, phrase.talk), cues(phrase.tail, phrase.talk)
     if _is_turned_down(phrase, lead):
@@ -57,7 +55,7 @@ def _subject(phrase: Phrase, text: str, last: tuple[Phrase, About] | None) -> Ab
 def _ends_in_a_visit(phrase: Phrase) -> bool:
     """As in "give it three weeks, and then come back"."""
     talk, sequel = phrase.talk, phrase.sequel
-    if phrase.token.kind not in _LENGTHS or not talk.afterwards.within(sequel) or talk.condition.within(sequel):
+    if phrase.token.kind not in LENGTHS or not talk.afterwards.within(sequel) or talk.condition.within(sequel):
         return False
     if not talk.wait.within(phrase.before) or talk.not_a_day_after.opens(phrase.after):
         return False
@@ -65,26 +63,16 @@ def _ends_in_a_visit(phrase: Phrase) -> bool:
     return bool(said) and said <= {Cue.RETURNING, Cue.ATTEND}
 
 
-def is_not_a_day(phrase: Phrase) -> bool:
-    """A duration, a frequency, a deadline or a time past."""
-    talk, before = phrase.talk, phrase.before[-REACH // 2 :]
-    if talk.not_a_day_before.within(before) or talk.not_a_day_after.opens(phrase.after):
-        return True
-    return phrase.token.kind in _LENGTHS and (
-        talk.duration_before.within(before)
-        or talk.duration_after.regex.match(phrase.said + phrase.after, len(phrase.said)) is not None
-    )
-
-
 def _is_turned_down(phrase: Phrase, lead: list[Cue]) -> bool:
     talk = phrase.talk
     if talk.rejected_before.within(phrase.before) or talk.rejected_after.opens(phrase.after):
         return True
-    clause = f"{phrase.lead} {phrase.tail}"
+    clause = phrase.around
     if talk.accept.within(phrase.after) or (talk.time_of_day.within(clause) and not talk.decline.within(clause)):
         return False
     if objection := talk.objection_in(phrase.lead):
-        return not cues(phrase.lead[objection.end() :], talk)
+        of_last_day = talk.pointing_back.within(phrase.lead)
+        return not of_last_day and not cues(phrase.lead[objection.end() :], talk)
     if Cue.RETURNING in lead or Cue.ATTEND in lead:
         return False
     objection = talk.objection_in(phrase.tail)
@@ -116,10 +104,16 @@ def _from_clause(phrase: Phrase, lead: list[Cue], tail: list[Cue]) -> About | No
 def _from_discussion(phrase: Phrase, text: str, last: tuple[Phrase, About] | None) -> About:
     talk, token = phrase.talk, phrase.token
     offered = Cue.OFFER in cues(phrase.lead[-_BESIDE:], talk) + cues(phrase.tail[:_BESIDE], talk)
-    bare = offered or (talk.plain.fills(phrase.lead) and talk.plain.fills(phrase.tail))
+    bare = (
+        offered
+        or talk.alternative.fills(phrase.before)
+        or (talk.plain.fills(phrase.lead) and talk.plain.fills(phrase.tail))
+    )
     clause = f"{phrase.lead}{phrase.said}{phrase.tail}"
-    answers = last is not None and talk.request.within(last[0].lead + last[0].tail)
-    points_ahead = token.kind is Kind.DATE or talk.ahead.within(clause) or (answers and talk.plan.within(clause))
+    answers = last is not None and talk.request.within(last[0].around)
+    points_ahead = (
+        token.kind in (Kind.DATE, Kind.MONTH) or talk.ahead.within(clause) or (answers and talk.plan.within(clause))
+    )
     if not bare and not (points_ahead and not talk.own_affairs.within(clause)):
         return About.NOTHING
     raised = _last_raised(phrase, text, last[0].token.end + len(last[0].tail) if last else 0)
@@ -129,14 +123,23 @@ def _from_discussion(phrase: Phrase, text: str, last: tuple[Phrase, About] | Non
         return About.OTHER_BOOKING
     if raised is Cue.PAST and not offered and not talk.plan.within(clause):
         return About.NOTHING
-    if last and (offered or token.start - last[0].token.end < _SUBJECT_LASTS):
+    if last and (offered or token.start - last[0].token.end < EARSHOT):
         return last[1] if bare or answers or _goes_on_from(last[0], phrase, text) else About.NOTHING
-    if offered and token.kind is Kind.DATE:
+    if raised is Cue.ASIDE and not points_ahead:
+        return About.NOTHING
+    return _with_no_subject(phrase, text, offered=offered, bare=bare)
+
+
+def _with_no_subject(phrase: Phrase, text: str, *, offered: bool, bare: bool) -> About:
+    talk, token = phrase.talk, phrase.token
+    if token.values.keys() == {"day"}:
+        return About.NOTHING
+    if (offered and token.kind is Kind.DATE) or (bare and talk.decline.within(phrase.after)):
         return About.APPOINTMENT
     # With no word for it, a day is taken for the appointment only where one is made: as the consultation closes.
-    if len(text) - token.end > _CLOSING or (raised is Cue.ASIDE and not points_ahead):
+    if len(text) - token.end > _CLOSING:
         return About.NOTHING
-    planned = offered or talk.plan.within(clause) or talk.confirmation.within(text[token.end :])
+    planned = offered or talk.plan.within(phrase.around) or talk.confirmation.within(text[token.end :])
     return About.IMPLIED if planned else About.NOTHING
 
 
@@ -151,7 +154,7 @@ def _last_raised(phrase: Phrase, text: str, since: int) -> Cue | None:
     """The latest subject that can be booked, or failing that any other. A reason against a day raises none."""
     talk, start = phrase.talk, phrase.token.start
     passing = None
-    for sentence in reversed(talk.sentence_end.regex.split(text[max(start - _SUBJECT_LASTS, since) : start])):
+    for sentence in reversed(talk.sentence_end.regex.split(text[max(start - EARSHOT, since) : start])):
         said = cues(sentence, talk)
         objects = talk.decline.within(sentence) or talk.that_day.within(sentence)
         for cue in (Cue.RETURNING, Cue.ATTEND) if objects else (Cue.RETURNING, Cue.ELSEWHERE, Cue.TEST, Cue.ATTEND):
@@ -167,4 +170,4 @@ def _is_conditional(phrase: Phrase, text: str) -> bool:
         return True
     sentence = talk.sentence_end.regex.split(text[max(0, token.start - REACH) : token.start])[-1]
     conditions = list(talk.condition.regex.finditer(sentence))
-    return bool(conditions) and not talk.condition_over.within(sentence[conditions[-1].start() :])
+    return bool(conditions) and not talk.condition_over.within(sentence[conditions[-1].end() :])

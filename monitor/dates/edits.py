@@ -57,7 +57,7 @@ def remove(line: Line, run: Sequence[Written]) -> Edit:
     """Take tokens out, leaving no empty brackets or dangling comma."""
     folded = line.folded
     start, end = _extent(line, run)
-    if folded[:start].endswith(("(", "[")):
+    if folded.endswith(("(", "["), 0, start):
         if not folded.startswith((")", "]"), end):
             return Edit(start, _SEPARATOR.end_from(folded, end), "")
         start, end = start - 1, end + 1

@@ -23,6 +23,12 @@ _NUMBERS = {
 # fmt: on
 _UNITS = {"d": 1, "w": 7, "f": 14, "m": 30, "y": 365}
 
+
+def _after(words: str) -> str:
+    """True just after any of these words, which stay outside the token."""
+    return "(?:" + "|".join(rf"(?<=\b{word} )" for word in words.split("|")) + ")"
+
+
 _MONTH = (
     r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
@@ -34,11 +40,12 @@ _WEEKDAY = (
 _CARDINAL = rf"(?:(?:twenty|thirty|forty)[- ](?:{'|'.join(_CARDINALS[:9])})|{'|'.join(_CARDINALS)}|thirty)\b"
 _ORDINAL = rf"(?:\d\d?(?:st|nd|rd|th)|(?:(?:twenty|thirty)[- ])?(?:{'|'.join(_ORDINALS)})|thirtieth)\b"
 _NUMBER = rf"(?:\d{{1,3}}|{_CARDINAL}|forty|fifty|sixty|ninety)"
-_EDGE = r"\b"
 # After most words, "a day" is a frequency: "twice a day", "three beers a week".
-_BEFORE_A = ("in", "about", "around", "roughly", "maybe", "perhaps", "probably", "like", "just", "for", "say", "do", "it",
-             "is", "be", "wait", "back", "out", "by", "forward", "then", "so", "or", "you", "come", "try")  # fmt: skip
-_A = rf"(?=an? )(?:(?<![\w'] )|{'|'.join(f'(?<={_EDGE}{word} )' for word in _BEFORE_A)})an?\b"
+_BEFORE_A = _after(
+    "in|about|around|roughly|approximately|maybe|perhaps|probably|like|just|for|say|do|it|is|be|wait|back|out|by|forward"
+    "|then|so|or|you|me|come|try"
+)
+_A = rf"(?=an? )(?:(?<![\w'] )|{_BEFORE_A})an?\b"
 _COUNT = rf"(?P<count>{_NUMBER}|{_A}|another)[- ]?(?:more |full )?"
 _DAY = rf"(?P<day>{_ORDINAL}|\d\d?\b(?![:.]\d)|{_CARDINAL})(?![- ]?(?:[ap]\.?m\b|o'clock|days?\b|weeks?\b|months?\b))"
 _YEAR = r"(?:,? (?P<year>(?:19|20)\d\d)\b)?"
@@ -49,6 +56,8 @@ _TO = r"(?: ?[-–~] ?|,? (?:to|or|and|maybe|or maybe) |,? )"
 _SOME = r"(?:a )?(?P<count>couple|few|several)(?: more)?(?: of)? "
 _WHICH_MONTH = r"(?P<ahead>this|next) month"
 _STARTS_A_DATE = rf"the |\d|{'|'.join(name[:3] for name in _MONTHS)}"
+_BEFORE_MONTH = _after("in|next|say|for|do|about|around|make it")
+_BEFORE_COUNT = _after("you in|back in|make it|do|it be|how about|say|that to|it to")
 # "The first" is a day only where no noun follows it.
 _ENDS_A_DAY = (
     r"(?= ?(?:$|[^\w ]|(?:at|then|is|was|would|will|works?|suits?|sounds?|instead|please|or|and|but|so|if|for|in|it"
@@ -57,38 +66,44 @@ _ENDS_A_DAY = (
 
 _FORMS = (
     *NUMERIC_DATES,
+    # the second Tuesday of May; October 19th; 19 October; the 15th of next month; the 19th
     (Kind.DATE, rf"(?P<nth>first|second|third|fourth) {_WEEKDAY} (?:of |in )?(?:{_MONTH}|{_WHICH_MONTH})"),
     (Kind.DATE, rf"{_MONTH}\.? ?(?:the )?{_DAY}{_YEAR}"),
     (Kind.DATE, rf"(?P<day>{_ORDINAL}|\d\d?)(?: of |[- ])?{_MONTH}(?! (?:be|not|have|work)\b){_YEAR}"),
     (Kind.DATE, rf"(?P<day>{_ORDINAL}),? (?:of )?{_WHICH_MONTH}"),
     (Kind.DATE, rf"{_WHICH_MONTH},? (?:on )?the (?P<day>{_ORDINAL})"),
     (Kind.DATE, rf"(?:(?<=the )|(?<=day ))(?P<day>{_ORDINAL}){_ENDS_A_DAY}"),
+    # the week after next; tomorrow; a week later; the following day
     (Kind.WEEK, r"week (?P<ahead>after next)"),
     (Kind.MONTH, r"month (?P<ahead>after next)"),
     (Kind.NEAR_DAY, r"(?P<count>(?:day after )?tomorrow)"),
     (Kind.SHIFT, rf"{_COUNT}{_DAYS} (?:later|after that|(?P<back>earlier|sooner))"),
     (Kind.SHIFT, r"(?<=the )(?:following (?P<unit>day|week)|next day)"),
     (Kind.SHIFT, r"(?<=the )(?P<unit>day|week) (?:after|(?P<back>before))(?: that\b|(?! (?:the|your|my|you|we)\b))"),
+    # two to three weeks; a week or two; a week and a half; a few days
     (Kind.RANGE, rf"(?:between )?{_FROM}(?:(?P<lower_unit>days?|weeks?)(?= (?:to|or) ))?{_TO}"
                  rf"(?P<upto>{_NUMBER})[- ]?{_DAYS}"),
     (Kind.RANGE, rf"{_COUNT}{_DAYS} (?:or (?P<upto>two|three)\b|and a half)"),
     (Kind.RANGE, rf"{_COUNT}(?:and a half|\.5) {_DAYS}"),
     (Kind.RANGE, rf"{_SOME}{_DAYS}"),
+    # two weeks from Friday; push it back a week; four weeks; a fortnight
     (Kind.INTERVAL, rf"{_COUNT}{_DAYS} (?:from|on(?<=week on)) (?:this )?{_WEEKDAY}(?!,? (?:{_STARTS_A_DATE}))"),
-    (Kind.SHIFT, rf"(?:(?<=it back )|(?<=it out )|(?<=back by )|(?<=it by )){_COUNT}{_DAYS}"),
+    (Kind.SHIFT, rf"{_after('it back|it out|back by|it by')}{_COUNT}{_DAYS}"),
     (Kind.SHIFT, rf"(?<=(?P<back>forward) )(?:by )?{_COUNT}{_DAYS}"),
     (Kind.INTERVAL, rf"{_COUNT}{_DAYS}(?: (?:from )?(?P<start>tomorrow))?"),
     (Kind.INTERVAL, r"(?P<unit>fortnight)"),
+    # three to six months; a month; a few months; next spring
     (Kind.MONTHS, rf"{_FROM}(?:(?P<lower_unit>weeks?|months?)(?= (?:to|or) ))?{_TO}(?P<upto>{_NUMBER})[- ]?{_LONG}"),
     (Kind.MONTHS, rf"{_COUNT}{_LONG}(?P<half> and a half)?(?: or (?:two|so))?"),
     (Kind.MONTHS, rf"{_SOME}{_LONG}"),
     (Kind.SEASON, r"half a year|next year|(?:(?<=in )the|next) (?:spring|summer|autumn|fall|winter|new year)"),
+    # next week; next month; mid December; make it three; next Friday
     (Kind.WEEK, r"(?P<ahead>this|next) week\b"),
     (Kind.MONTH, _WHICH_MONTH),
-    (Kind.MONTH, rf"(?:(?:early|mid|late|(?:the )?(?:start|beginning|middle|end) of)[- ]|(?<=in )|(?<=next )){_MONTH}"
-                 r"(?!\.? ?(?:the )?(?:\d\d?(?!\d)|" + _ORDINAL + "))"),
-    (Kind.COUNT, rf"(?:(?<=you in )|(?<=back in )|(?<=make it )|(?<=\bdo )|(?<=\bsay )|(?<=that to )|(?<=it to ))"
-                 rf"(?P<count>{_NUMBER})(?=[.,?!](?!\d)| instead| then|$)"),
+    (Kind.MONTH, rf"(?:(?:early|mid|late|(?:the )?(?:start|beginning|middle|end) of)[- ]|{_BEFORE_MONTH}){_MONTH}"
+                 rf"(?!\.? ?(?:the )?(?:\d\d?(?!\d)|{_ORDINAL}|{_CARDINAL}))"),
+    (Kind.COUNT, rf"{_BEFORE_COUNT}(?P<count>{_NUMBER})(?=[.,?!](?!\d)| instead| then|$)"),
+    (Kind.WEEKDAY, rf"{_WEEKDAY} (?P<ahead>after next)"),
     (Kind.WEEKDAY, rf"(?:(?P<ahead>this|next|coming) )?{_WEEKDAY}"),
 )  # fmt: skip
 
@@ -148,7 +163,7 @@ def _write_months(kind: Kind, spoken: str) -> str:
 CALENDAR = Calendar(
     hint=Pattern(
         r"\d|day|week|month|year|morrow|fortn|teenth|tieth|the (?:fi[fr]|se[cv]|thi|fou|six|eig|nin|ten|ele|twe)",
-        r"you in |back in |make it |do [tfsoe]|say [tfsoe]|(?:it|that) to [tfsoe]",
+        r"you in |back in |make it |it be |how about [tfsoe]|do [tfsoe]|say [tfsoe]|(?:it|that) to [tfsoe]",
         r"jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|spring|summer|autumn|fall|winter|mon\b|tue|wed|thu|fri|wk",
     ),
     opening=r"(?<![a-z0-9])(?=[a-z0-9])",

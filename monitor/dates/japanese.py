@@ -26,26 +26,32 @@ _WHICH_MONTH = r"(?P<ahead>再来|さ来|来|今)月"
 _WEEKDAY = rf"(?P<weekday>[{_WEEKDAYS}])曜日?"
 _ABOUT = r"(?:ほど|くらい|ぐらい|程度|位)?"
 _LATER = rf"(?:{_ABOUT}(?:後|あと|先))?"
-_MONTH_UNIT = r"(?P<unit>[ヶケヵカか箇]月|(?<=ひと)月|(?<=ふた)月|年)"
+_COUNTS_DAYS = rf"間|{_ABOUT}(?:後|あと|先|し[たて]|経|た[っち]|分)"  # without these, 3日 is the 3rd
+_MONTH_UNIT = r"(?P<unit>[ヶケヵカか箇]月|(?<=ひと)月|(?<=ふた)月|年(?!の?[\d一二三四五六七八九十]+月))"
 _TO = r"(?:[、,~〜・-]|から|か|ないし| )"
 
 _FORMS = (
     *NUMERIC_DATES,
+    # R8.10.19; 来月の第2火曜; 10月の19日; 来月の15日; 10月19に
     (Kind.DATE, r"r(?P<era>\d\d?)[./](?P<month>\d\d?)[./](?P<day>\d\d?)(?!\d)"),
     (Kind.DATE, rf"(?:{_MONTH}|{_WHICH_MONTH}){_OF}第(?P<nth>[1-4一二三四])の?{_WEEKDAY}"),
     (Kind.DATE, rf"{_YEAR}(?:{_MONTH}|{_WHICH_MONTH}){_OF}(?P<day>{_N}(?= ?日)|{'|'.join(_KANA_DAYS)})(?: ?日)?"),
     (Kind.DATE, rf"{_YEAR}{_MONTH}の?(?P<day>{_N})(?=[にでは、。]|の[{_WEEKDAYS}]曜)"),
-    (Kind.SHIFT, rf"(?:その|そこから|それから(?=[1一])|さらに)(?P<count>{_N})(?P<unit>週|日)間?(?:後|あと|先|(?P<back>前))"),
+    # その1週間後; 1週間ずらす; その翌週
+    (Kind.SHIFT, rf"(?:その|そこから|さらに)(?P<count>{_N})(?P<unit>週|日)間?(?:後|あと|先|(?P<back>前))"),
     (Kind.SHIFT, rf"(?P<count>{_N})(?P<unit>週|日)間?(?=ずら|遅らせ|[延伸]ば|(?P<back>早め|前倒し))"),
     (Kind.SHIFT, r"(?:その)?(?:翌|次の|(?P<back>前の))(?P<unit>週|日(?!曜|程|時|に?ち))"),
+    # 2、3週間後; 二三日; 数週間
     (Kind.RANGE, rf"(?P<count>{_N})(?:(?P<lower_unit>週|日)間?後?(?=から|か|~|〜))?{_TO}(?P<upto>{_N}) ?"
                  rf"(?:(?P<unit>週)間?|日(?:間|(?={_ABOUT}(?:後|し|経|た)))){_LATER}"),
     (Kind.RANGE, rf"(?P<count>[一二三四五六七八])(?P<upto>[二三四五六七八九])(?P<unit>週|日)間?{_LATER}"),
     (Kind.RANGE, rf"(?P<count>数|{_N}(?=週間半))(?P<unit>週|日)間?半?{_LATER}"),
-    (Kind.INTERVAL, rf"(?P<count>{_N}) ?(?P<unit>週|日(?=間|{_ABOUT}(?:後|あと|先|し[たて]|経|た[っち]|分)))間?{_LATER}"),
+    # 4週間後; 3ヶ月後; 半年後
+    (Kind.INTERVAL, rf"(?P<count>{_N}) ?(?P<unit>週|日(?={_COUNTS_DAYS}))間?{_LATER}"),
     (Kind.MONTHS, rf"(?P<count>\d\d?|[一二三四五六七八九十]{{1,2}}|ひと|ふた|数)(?:{_TO}(?P<upto>{_N}))? ?{_MONTH_UNIT}"
                   rf"(?P<half>半)?間?{_LATER}"),
     (Kind.MONTHS, rf"(?P<count>半年){_LATER}"),
+    # 19日; あさって; 再来週; 12月中旬; 年明け; 火曜日; (火)
     (Kind.DATE, rf"(?P<day>{_N}) ?日(?![\d一二三]|中|目|量)"),
     (Kind.NEAR_DAY, r"(?P<count>明々後日|しあさって|明後日|あさって|明日|あした)"),
     (Kind.WEEK, r"(?P<ahead>再来|さ来|来|今)週"),

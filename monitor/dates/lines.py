@@ -5,7 +5,6 @@ from datetime import date, timedelta
 from functools import lru_cache
 
 from monitor.dates.days import in_week_of
-from monitor.dates.languages import fold
 from monitor.dates.vocabulary import MONTH_SCALE, Kind, Pattern
 from monitor.dates.written import TIME, Line, Written, read_line
 

@@ -32,6 +32,14 @@ class Mention:
     slack: int = NEAR
 
     @property
+    def key(self) -> tuple[Precision, datetime.date | None, int | None]:
+        return self.precision, self.date, self.weekday
+
+    @property
+    def exact(self) -> bool:
+        return self.precision in (Precision.STATED, Precision.RELATIVE)
+
+    @property
     def weekday_agrees(self) -> bool:
         return self.date is not None and self.weekday in (None, self.date.weekday())
 
@@ -104,7 +112,7 @@ def _interval(phrase: Phrase, today: date) -> Mention:
         weekday_after(today, values["weekday"]) if "weekday" in values else today + timedelta(values.get("start", 0))
     )
     day = start + timedelta(phrase.token.days)
-    if phrase.talk.other_start_before.within(phrase.before) or phrase.talk.other_start_after.opens(phrase.after):
+    if phrase.talk.counts_from_another_day(phrase.before, phrase.said, phrase.after):
         return Mention(phrase, Precision.VAGUE, day, slack=_HALF_A_YEAR)
     if phrase.weekday is not None and phrase.weekday != day.weekday():
         if phrase.token.days % 7:
@@ -124,7 +132,7 @@ def _shift(phrase: Phrase, today: date, last: Mention | None) -> Mention:
     if last is None or last.date is None:
         return Mention(phrase, Precision.VAGUE, today, slack=_HALF_A_YEAR)
     day = last.date + timedelta(-phrase.token.days if "back" in phrase.token.values else phrase.token.days)
-    if last.precision in (Precision.VAGUE, Precision.MONTH_SCALE):
+    if not last.exact:
         return replace(last, phrase=phrase, precision=Precision.VAGUE, date=day)
     return Mention(phrase, Precision.RELATIVE, day if phrase.weekday is None else in_week_of(day, phrase.weekday))
 
@@ -133,10 +141,10 @@ def _weekday(phrase: Phrase, today: date, last: Mention | None) -> Mention:
     weekday, ahead = phrase.token.values["weekday"], phrase.token.values.get("ahead")
     coming = weekday_after(today, weekday)
     if last and last.date and ahead is None:
-        if last.precision in (Precision.STATED, Precision.RELATIVE) or last.phrase.token.kind is Kind.WEEK:
+        if last.exact or last.phrase.token.kind is Kind.WEEK:
             return Mention(phrase, Precision.RELATIVE, in_week_of(last.date, weekday))
         return last
     if ahead and coming == in_week_of(today, weekday):
         # Said on a Monday, "next Friday" is this week's to some people and next week's to others.
         return Mention(phrase, Precision.VAGUE, coming)
-    return Mention(phrase, Precision.RELATIVE, coming)
+    return Mention(phrase, Precision.RELATIVE, coming + timedelta(weeks=ahead == 2))

@@ -1,13 +1,17 @@
 """Each spoken day with the words around it. A weekday is joined to the date, week or interval that it belongs to."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import groupby
 
+from monitor.dates.decision import Evidence
 from monitor.dates.tokens import Token, find_tokens
-from monitor.dates.transcript import Transcript, Turn
+from monitor.dates.transcript import Transcript, Turn, quote
 from monitor.dates.vocabulary import Kind, Pattern, Talk
 
 # Looking no further than this from any phrase keeps the work linear, even in speech with no punctuation.
 REACH = 100
+EARSHOT = 2 * REACH  # how long a subject stays under discussion
 _SIDE_BY_SIDE = 12
 _COMMA = Pattern(r"[^,、]*[,、]")
 _TAKES_A_WEEKDAY = ((Kind.DATE,), (Kind.WEEK, Kind.SHIFT, Kind.INTERVAL))
@@ -26,12 +30,29 @@ class Phrase:
     sequel: str  # the clause after `tail`, if that has no day of its own; or the tail of a day just beside
 
     @property
+    def is_a_day(self) -> bool:
+        return not self.talk.is_not_a_day(self.token.kind, self.before, self.said, self.after)
+
+    @property
+    def around(self) -> str:
+        return f"{self.lead} {self.tail}"
+
+    @property
     def talk(self) -> Talk:
         return self.turn.language.talk
 
 
 def find_phrases(transcript: Transcript) -> list[Phrase]:
     return [phrase for turn in transcript.turns for phrase in _phrases_of(turn, transcript.text)]
+
+
+def evidence_for(phrases: Iterable[Phrase]) -> tuple[Evidence, ...]:
+    in_order = sorted(phrases, key=lambda phrase: phrase.token.start)
+    return tuple(
+        evidence
+        for turn, said in groupby(in_order, key=lambda phrase: phrase.turn)
+        for evidence in quote(turn, [(phrase.token.start, phrase.token.end) for phrase in said])
+    )
 
 
 def _phrases_of(turn: Turn, text: str) -> list[Phrase]:

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from datetime import date
 
 from monitor.dates.agreement import follow
-from monitor.dates.context import is_not_a_day
 from monitor.dates.decision import Utterances
-from monitor.dates.phrases import Phrase, find_phrases
-from monitor.dates.transcript import quote, read_transcript
+from monitor.dates.phrases import Phrase, evidence_for, find_phrases
+from monitor.dates.transcript import read_transcript
 from monitor.dates.vocabulary import Kind, Pattern
 
 # Shapes do not depend on the day. From this one, every day of a leap year lies ahead.
@@ -33,18 +32,12 @@ _BY_SPELLING = {
 def phrasings(utterances: Utterances) -> frozenset[str]:
     """How days are spoken of, whatever they are about. Durations and times past are left out."""
     transcript = read_transcript(utterances)
-    phrases = [
-        phrase
-        for phrase in find_phrases(transcript)
-        if phrase.token.kind is not Kind.COUNT and not is_not_a_day(phrase)
-    ]
+    phrases = [phrase for phrase in find_phrases(transcript) if phrase.token.kind is not Kind.COUNT and phrase.is_a_day]
     if not phrases:
         return frozenset({"no_mention"})
     tags = {tag for phrase in phrases for tag in _shapes(phrase)}
-    for turn in transcript.turns:
-        spans = [(phrase.token.start, phrase.token.end) for phrase in phrases if phrase.turn is turn]
-        said = " ".join(evidence.text for evidence in quote(turn, spans))
-        tags.update(tag for tag, spelling in _BY_SPELLING.items() if spelling.within(said))
+    said = "\n".join(evidence.text for evidence in evidence_for(phrases))
+    tags.update(tag for tag, spelling in _BY_SPELLING.items() if spelling.within(said))
     agreement = follow(transcript, _ANY_DAY)
     tags.update(
         tag for tag, found in (("revision", agreement.revised), ("conditional", agreement.conditional)) if found

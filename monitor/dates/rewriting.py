@@ -21,17 +21,25 @@ _HALF_A_YEAR = timedelta(183)
 
 def rewrite(line: str, decision: Decision, *, limit: int = MOST_CHANGES) -> str:
     """Return the line with the decision in it, or as it was if more than `limit` tokens would have to change."""
-    read = read_line(line)
-    if decision.date:
-        edits = [_write_date(read, written, decision.date, decision.consulted_on) for written in read.tokens]
-    else:
-        edits = list(_write_wording(read, decision.wording)) if decision.wording else []
-    changes = [edit for edit in edits if edit.text != line[edit.start : edit.end]]
+    changes = _changes(line, decision)
     if len(changes) > limit:
         _log.warning("Line kept: %d tokens would change, and the limit is %d", len(changes), limit)
         return line
-    _log.info("%d of %d tokens changed", len(changes), len(read.tokens))
-    return apply(line, changes)
+    rewritten = apply(line, changes)
+    if changes and _changes(rewritten, decision):
+        _log.warning("Line kept: after %d changes it would still not read as the decision", len(changes))
+        return line
+    _log.info("Tokens changed: %d", len(changes))
+    return rewritten
+
+
+def _changes(text: str, decision: Decision) -> list[Edit]:
+    line = read_line(text)
+    if decision.date:
+        edits = [_write_date(line, written, decision.date, decision.consulted_on) for written in line.tokens]
+    else:
+        edits = list(_write_wording(line, decision.wording)) if decision.wording else []
+    return [edit for edit in edits if edit.text != text[edit.start : edit.end]]
 
 
 def _write_date(line: Line, written: Written, day: date, today: date | None) -> Edit:

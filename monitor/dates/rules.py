@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from datetime import date, datetime, timedelta
-from itertools import groupby
 
 from monitor.dates.agreement import Agreement, follow
 from monitor.dates.days import next_occurrence
-from monitor.dates.decision import Decision, Evidence, Utterances
+from monitor.dates.decision import Decision, Utterances
 from monitor.dates.mentions import Mention, Precision
-from monitor.dates.transcript import quote, read_transcript
+from monitor.dates.phrases import evidence_for
+from monitor.dates.transcript import read_transcript
 
 
 def explicit_with_weekday(agreement: Agreement) -> date | None:
@@ -59,7 +59,7 @@ def resolve(utterances: Utterances, consulted_on: date) -> Decision:
     """Choose the next-appointment date from a consultation's transcript, in Japanese or English."""
     today = consulted_on.date() if isinstance(consulted_on, datetime) else consulted_on
     agreement = follow(read_transcript(utterances), today)
-    evidence = _evidence(agreement.standing)
+    evidence = evidence_for(mention.phrase for mention in agreement.standing)
     for rule in RULES:
         if day := rule(agreement):
             return Decision(day, rule.__name__, evidence=evidence, consulted_on=today)
@@ -105,15 +105,5 @@ def _reason(agreement: Agreement) -> str:
 
 
 def _wording(agreement: Agreement) -> str:
-    mention = _with(Precision.MONTH_SCALE, agreement)[0]
-    phrase = mention.phrase
-    return phrase.turn.language.calendar.write_months(phrase.token.kind, _evidence([mention])[0].text)
-
-
-def _evidence(mentions: Iterable[Mention]) -> tuple[Evidence, ...]:
-    phrases = sorted((mention.phrase for mention in mentions), key=lambda phrase: phrase.token.start)
-    return tuple(
-        evidence
-        for turn, said in groupby(phrases, key=lambda phrase: phrase.turn)
-        for evidence in quote(turn, [(phrase.token.start, phrase.token.end) for phrase in said])
-    )
+    phrase = _with(Precision.MONTH_SCALE, agreement)[0].phrase
+    return phrase.turn.language.calendar.write_months(phrase.token.kind, evidence_for([phrase])[0].text)

@@ -7,6 +7,8 @@ from datetime import date
 from enum import Enum, auto
 from functools import cached_property
 
+_GRAMMAR_REACH = 50
+
 
 class Pattern:
     """Alternatives, compiled on first use so that importing the library stays quick."""
@@ -49,6 +51,7 @@ class Kind(Enum):
     SEASON = auto()
 
 
+LENGTHS = frozenset({Kind.INTERVAL, Kind.RANGE, Kind.MONTHS})
 MONTH_SCALE = frozenset({Kind.MONTHS, Kind.MONTH, Kind.SEASON})
 
 
@@ -82,6 +85,7 @@ class Talk:
     # Grammar that touches a mention and makes it something other than a day to come on.
     not_a_day_before: Pattern
     not_a_day_after: Pattern
+    from_today: Pattern  # ends "in two weeks" and 2週間後, which no later word can make a duration
     duration_before: Pattern
     duration_after: Pattern
     other_start_before: Pattern  # "two weeks after the operation" counts from a day that we do not know
@@ -105,15 +109,32 @@ class Talk:
     rebuff: Pattern  # turns a day down in the same breath or the next
     excuse: Pattern  # turns a day down only when it points at one, or answers a request
     that_day: Pattern
+    pointing_back: Pattern  # in "that's full, the 13th", it is not the 13th that is full
     time_of_day: Pattern  # an objection to the hour leaves the day standing
     refusal: Pattern  # opens a reply that says no
     assent: Pattern  # opens a reply that says yes
     accept: Pattern
     change: Pattern  # what follows replaces what went before
     change_after: Pattern
+    tentative: Pattern  # stands before a day that the speaker is about to take back
+    negation: Pattern
     pivot: Pattern  # "then": the same, in answer to something said against the day
     request: Pattern  # the same, if nobody objects
     keep: Pattern  # back to what went before
+
+    def is_not_a_day(self, kind: Kind, before: str, said: str, after: str) -> bool:
+        """A duration, a frequency, a deadline or a time past."""
+        before = before[-_GRAMMAR_REACH:]
+        if self.not_a_day_before.within(before) or self.not_a_day_after.opens(after):
+            return True
+        if kind not in LENGTHS:
+            return False
+        lasts = self.duration_after.opens(after) and not self.from_today.within(before + said)
+        return lasts or self.duration_before.within(before)
+
+    def counts_from_another_day(self, before: str, said: str, after: str) -> bool:
+        follows = self.other_start_after.opens(after) and not self.from_today.within(before + said)
+        return follows or self.other_start_before.within(before)
 
     def objection_in(self, text: str) -> re.Match[str] | None:
         return self.decline.regex.search(text) or self.rebuff.regex.search(text) or self.excuse.regex.search(text)

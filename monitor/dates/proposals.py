@@ -1,0 +1,91 @@
+"""How a newly spoken day bears on those before it: it repeats, pins down, rivals or replaces them."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from monitor.dates.context import Cue, cues
+from monitor.dates.mentions import Mention, Precision
+from monitor.dates.phrases import EARSHOT, REACH, Phrase
+from monitor.dates.table import Table
+from monitor.dates.vocabulary import Kind
+
+
+def put_forward(table: Table, mention: Mention, text: str) -> None:
+    phrase = mention.phrase
+    if table.last is None or not table.standing:
+        table.requested = phrase.talk.request.within(phrase.around) and len(phrase.after) < REACH // 2
+        table.add(mention)
+    else:
+        between = text[max(table.last.phrase.token.end, phrase.token.start - EARSHOT) : phrase.token.start]
+        _weigh(table, mention, table.last, between)
+
+
+def _weigh(table: Table, mention: Mention, last: Mention, between: str) -> None:
+    phrase, talk = mention.phrase, mention.phrase.talk
+    same_turn, pins_down = last.phrase.turn is phrase.turn, _pins_down(mention, last)
+    changed, excused = _is_a_change(phrase, last.phrase, between), _is_excused(phrase, between)
+    asked = (talk.request.within(phrase.around) or "?" in phrase.after[: len(phrase.tail) + 1]) and not (
+        same_turn and pins_down
+    )
+    supersedes = changed or ((asked or excused) and not (pins_down and last.allows(mention.date)))
+
+    if talk.alternative.fills(between) and last.precision is mention.precision and not changed:
+        table.choosing = True
+    elif table.choosing and any(day.date == mention.date for day in table.standing.values()):
+        table.replace_all()
+    elif phrase.token.kind is Kind.WEEKDAY and last.precision is Precision.STATED and not supersedes:
+        table.standing.pop((last.precision, last.date, None), None)
+        mention = replace(last, weekday=phrase.token.values["weekday"])
+    elif _was_counted_from_declined(table, mention, last):
+        table.standing = {}
+    elif mention.date == last.date and (mention.weekday == last.weekday or not changed):
+        table.requested &= same_turn
+    elif _is_a_paraphrase(mention, last) and not excused:
+        return
+    elif supersedes or phrase.token.kind in (Kind.WEEKDAY, Kind.SHIFT) or mention.key in table.replaced:
+        table.replace_all()
+        table.requested = asked and not same_turn
+    table.add(mention)
+
+
+def _is_a_change(phrase: Phrase, last: Phrase, between: str) -> bool:
+    talk = phrase.talk
+    return (
+        talk.change.within(between[-REACH:])
+        or talk.change_after.within(phrase.tail)
+        or talk.tentative.within(last.lead)
+    )
+
+
+def _is_excused(phrase: Phrase, between: str) -> bool:
+    """Whether something was said against the earlier day. Reasons are endless, so the answer to one counts too."""
+    talk = phrase.talk
+    if talk.objection_in(between):
+        return True
+    if talk.negation.within(between) and Cue.RETURNING not in cues(phrase.around, talk):
+        return True
+    _, *replies = between.split("\n")
+    if any(talk.refusal.opens(reply) and not talk.accept.within(reply) for reply in replies):
+        return True
+    objections = [reply for reply in replies[:-1] if not talk.plain.fills(reply) and not talk.accept.within(reply)]
+    return bool(objections) and (
+        talk.pivot.within(replies[-1] + phrase.after) or any(map(talk.that_day.within, objections))
+    )
+
+
+def _pins_down(mention: Mention, last: Mention) -> bool:
+    return mention.precision is Precision.STATED and last.precision is not Precision.STATED
+
+
+def _is_a_paraphrase(mention: Mention, last: Mention) -> bool:
+    """As when "see you in a couple of weeks" closes a visit at which the day was fixed."""
+    loosely_the_same = last.exact and not mention.exact and mention.allows(last.date)
+    return loosely_the_same and not mention.phrase.talk.change.within(mention.phrase.around)
+
+
+def _was_counted_from_declined(table: Table, mention: Mention, last: Mention) -> bool:
+    """In "1週間後の3月10日", said of a declined 3 March, the week does not count from today."""
+    if last.phrase.token.kind is not Kind.INTERVAL or mention.precision is not Precision.STATED or not mention.date:
+        return False
+    start = mention.date - timedelta(last.phrase.token.days)
+    return any(day.date == start for day in (table.replaced or table.first_declined).values())
