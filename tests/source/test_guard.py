@@ -1,5 +1,8 @@
 """Which roles the guard lets through. A refusal's own SQL must be enough to get the role accepted."""
 
+# One case a line reads as a table, however long the line.
+# ruff: noqa: E501
+
 import json
 from pathlib import Path
 

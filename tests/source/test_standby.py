@@ -105,9 +105,11 @@ def test_a_standby_without_a_primary_or_a_commit_is_current_until_nobody_knows(s
     primary, _ = servers
     with fresh_database(primary) as database:
         set_up(database)
-        with throwaway_cluster(standby_of=primary, settings={"primary_conninfo": ""}) as cut_off:
-            with opened(cut_off.url(database.name, database.role)) as source:
-                assert source.current_until is None
+        with (
+            throwaway_cluster(standby_of=primary, settings={"primary_conninfo": ""}) as cut_off,
+            opened(cut_off.url(database.name, database.role)) as source,
+        ):
+            assert source.current_until is None
 
 
 def test_a_read_that_replay_cancels_can_be_retried(pair):
