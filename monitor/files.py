@@ -2,7 +2,10 @@
 
 import os
 import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from monitor.errors import InputError
 
@@ -16,18 +19,21 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text.", "Save it with the encoding UTF-8.") from None
 
 
-def write_atomically(path: Path, content: str | bytes, *, private: bool = False, replace: bool = True) -> None:
+def write_atomically(
+    path: Path, content: str | bytes | Iterable[bytes], *, private: bool = False, replace: bool = True
+) -> None:
     """Leave either the whole new file or what was there before, whenever the process dies.
 
     A `private` file gets mode 0600. Without `replace`, an existing file is an error.
     """
+    content = content.encode() if isinstance(content, str) else content
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
             draft = Path(folder, "draft")
             draft.touch(mode=0o600 if private else 0o666)
             with draft.open("wb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
+                file.writelines([content] if isinstance(content, bytes) else content)
                 file.flush()
                 os.fsync(file.fileno())
             if replace:
@@ -36,7 +42,33 @@ def write_atomically(path: Path, content: str | bytes, *, private: bool = False,
                 path.hardlink_to(draft)
     except OSError as error:
         if not replace and os.path.lexists(path):
-            raise InputError(f"{path} already exists.", "Name another file, or move that one away.") from None
-        raise InputError(
-            f"Cannot write {path}: {error.strerror}.", "Check the folder's permissions and the free disk space."
-        ) from None
+            raise _exists(path) from None
+        raise _unwritable(path, error) from None
+
+
+@contextmanager
+def new_private_file(path: Path) -> Iterator[IO[bytes]]:
+    """Refuse at once a path that is taken or cannot be written. The file appears, as 0600, when the block ends well.
+
+    Until then its content has no name, so that not even a kill during the block leaves any behind.
+    """
+    if os.path.lexists(path):
+        raise _exists(path)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=path.parent) as content:
+            yield content
+            content.seek(0)
+            write_atomically(path, content, private=True, replace=False)
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def _exists(path: Path) -> InputError:
+    return InputError(f"{path} already exists.", "Name another file, or move that one away.")
+
+
+def _unwritable(path: Path, error: OSError) -> InputError:
+    return InputError(
+        f"Cannot write {path}: {error.strerror}.", "Check the folder's permissions and the free disk space."
+    )

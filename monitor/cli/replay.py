@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from monitor.cli.options import AsJson
+from monitor.cli.arguments import clock_from, days_from
+from monitor.cli.options import DEFAULT_CONFIG, AsJson, AsOf, ConfigPath, FromDate, ToDate, load_config
 from monitor.cli.terminal import print_json, print_table, progress, remark
 from monitor.errors import CHECK_FAILED, InputError
 
@@ -95,6 +96,42 @@ def replay(
             remark(f"Wrote {path}")
     if not verdict.passed:
         raise typer.Exit(CHECK_FAILED)
+
+
+@app.command()
+def export(
+    first: FromDate,
+    last: ToDate,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A new file. It will hold clinical text, as mode 0600.")],
+    beside: Annotated[
+        Path | None, typer.Option(metavar="CASES.jsonl", help="Your existing cases: show which phrasings they lack.")
+    ] = None,
+    accept_unsaved: Annotated[
+        bool,
+        typer.Option("--accept-unsaved", help="Take a draft that nobody saved within the horizon as accepted."),
+    ] = False,
+    config_path: ConfigPath = DEFAULT_CONFIG,
+    as_of: AsOf = None,
+    as_json: AsJson = False,
+) -> None:
+    """Turn the records drafted on those days into cases."""
+    days = days_from(first, last)
+    config = load_config(config_path)
+    clock = clock_from(as_of, config.timezone)
+
+    from monitor.prerelease.replay import receipt
+    from monitor.prerelease.replay.export import export_cases
+
+    with progress("Exporting") as show:
+        done = export_cases(config, clock, days, out, show, beside=beside, accept_unsaved=accept_unsaved)
+    if as_json:
+        print_json(receipt.as_json(done))
+    else:
+        print_table(*receipt.phrasing_table(done))
+        print()
+    say = remark if as_json else print
+    for line in receipt.sentences(done):
+        say(line)
 
 
 def _check_options(command: str | None, max_missed: float, paths: list[Path | None]) -> None:

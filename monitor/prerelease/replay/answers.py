@@ -1,0 +1,36 @@
+"""The answer that a person's line holds: a date, that no date is right, or none that can be read."""
+
+from datetime import date
+
+from monitor.dates import line_date, line_form
+from monitor.dates.languages import fold
+from monitor.dates.vocabulary import Kind, Pattern
+from monitor.dates.written import read_line
+
+_LAST_DAY = date(2999, 12, 31)  # that a case file can hold
+_LONGEST_UNDATED_LINE = 200
+_VISIT = r"(?:follow[ -]?up|f/u|appointments?|visits?|review|return|come back|rtc)"
+_NEEDED = r"(?:needed|required|necessary|planned|scheduled)"
+# The whole line must say so: "after the scan, or as needed" may well stand for a day that was spoken.
+_NO_APPOINTMENT = Pattern(
+    rf"(?:none|not|no(?: further| routine)?(?: {_VISIT}){{1,2}})(?: {_NEEDED})?|nil|n/a|discharged",
+    rf"(?:{_VISIT} )?(?:only )?(?:(?:as|if|when) {_NEEDED}|p\.?r\.?n)",
+    r"(?:次回)?(?:予約|再診)?は?(?:なし|無し|不要)|特になし|終診|(?:必要時|有事|有症時)(?:再診|受診)?",
+    r"[-–—ー―]*",
+    after=r"[.。]?",
+)
+
+
+def date_of(line: str, consulted_on: date) -> date | None:
+    """A day before the consultation is a slip of the pen, or not the next appointment."""
+    day = line_date(line, consulted_on)
+    return day if day and consulted_on <= day <= _LAST_DAY else None
+
+
+def rightly_has_no_date(line: str) -> bool:
+    """The line is empty, says that there is no appointment, or is month-scale or a range: "in 3 months"."""
+    if len(line) > _LONGEST_UNDATED_LINE:
+        return False
+    return (
+        _NO_APPOINTMENT.fills(fold(line)) or line_form(line) == "month_scale" or read_line(line).kinds == {Kind.RANGE}
+    )
