@@ -1,27 +1,30 @@
 """From a report to stored messages, and from the outbox to each channel."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
 
 from sqlalchemy import Connection
 
-from monitor.config import Config
+from monitor.config import Config, Email
 from monitor.deliver import email, webhook
 from monitor.errors import DeliveryError, MonitorError
 from monitor.ledger import outbox
 from monitor.ledger.outbox import Message
 from monitor.render.document import alert_as_json
 from monitor.render.letters import Rendered, failure_notice
+from monitor.render.page import Section
 from monitor.render.report import Report
 from monitor.weeks import Week
 
 FAILURE = "failure"
+MOST_EMAIL_BYTES = 99_000  # Gmail clips a message at about 102 KB, and servers add headers on the way.
 
 
 def report_messages(report: Report, rendered: Rendered, purpose: str) -> Iterator[Message]:
     config, week = report.config, report.last.week
     if config.email:
-        letter = email.Letter(rendered.subject, rendered.text, rendered.html("cid:chart"), rendered.chart)
+        letter = _letter_that_fits(config.email, rendered, report.clock)
         for key, address in by_mailbox(config.email.to).items():
             yield Message(week, purpose, "email", key, email.compose(config.email, letter, address, report.clock))
     if config.webhook and report.news:
@@ -77,6 +80,23 @@ def everyone(config: Config) -> dict[str, str]:
 def by_mailbox(addresses: Iterable[str]) -> dict[str, str]:
     """A recipient is the same one whatever its display name or letter case."""
     return {email.mailbox_of(address).lower(): address for address in addresses}
+
+
+def _letter_that_fits(settings: Email, rendered: Rendered, clock: datetime) -> email.Letter:
+    """Long names can make a report too large. Its last sections matter least, and the HTML file keeps them."""
+    for shorter in _ever_shorter(rendered):
+        letter = email.Letter(shorter.subject, shorter.text, shorter.html("cid:chart"), shorter.chart)
+        if len(email.compose(settings, letter, settings.to[0], clock)) <= MOST_EMAIL_BYTES:
+            break
+    return letter
+
+
+def _ever_shorter(rendered: Rendered) -> Iterator[Rendered]:
+    yield rendered
+    values = rendered._values
+    for kept in reversed(range(len(sections := values["sections"]))):
+        left_out = Section("…", notes=[values["words"]("more", count=len(sections) - kept)])
+        yield replace(rendered, _values=values | {"sections": [*sections[:kept], left_out]})
 
 
 def _send(config: Config, message: Message) -> None:
