@@ -104,8 +104,11 @@ def _ask(question: "Question") -> str:
         remark(f"  {number}. {printable(choice)}")
     shown = f" [{printable(question.proposal)}]" if question.proposal else ""
     while True:
-        typed = typer.prompt(printable(question.text) + shown, default="", show_default=False, err=True).strip()
-        if answer := choices.get(typed, typed) or question.proposal:
+        print(f"{printable(question.text)}{shown}: ", end="", file=sys.stderr, flush=True)
+        if not (typed := sys.stdin.readline()):
+            remark("")
+            raise InputError("The question was not answered, and nothing was written.", "Answer it, or use its flag.")
+        if answer := choices.get(typed.strip(), typed.strip()) or question.proposal:
             if not (problem := question.problem(answer)):
                 return answer
             remark(f"  {printable(problem)}")

@@ -7,7 +7,7 @@ from monitor.errors import InputError
 from monitor.onboarding import vocabulary as words
 from monitor.onboarding.interview import Interview, Question
 from monitor.onboarding.layouts import Author
-from monitor.onboarding.versions import Versions, holds
+from monitor.onboarding.versions import Versions
 from monitor.onboarding.vocabulary import is_like, named
 from monitor.source.survey import Record
 
@@ -50,7 +50,7 @@ class Tally:
 
     def shown(self) -> str:
         accounts = [name for name, _ in self.begun.most_common(MOST_SHOWN)]
-        parts = [f"{name or 'no account'} began {self.begun[name]}" for name in accounts]
+        parts = [f"{name or '(no account)'} began {self.begun[name]}" for name in accounts]
         return f"Of {self.begun.total()} sampled records, {', '.join(parts)}."
 
 
@@ -64,7 +64,7 @@ def settle_authors(interview: Interview, versions: Versions) -> None:
     proposal = tally.author.is_one_of(tally.ai) if tally and tally.ai else None
     finding = "Nothing in the sample shows which versions the AI wrote."
     if tally and proposal:
-        finding = f"It must match every version by the AI, under any account it has had, and no other. {tally.shown()}"
+        finding = f"{tally.shown()} The condition must match the AI under every account it has had, and no one else."
     if not (proposal or interview.ask or interview.text("is_ai")):
         raise InputError(
             finding,
@@ -74,7 +74,10 @@ def settle_authors(interview: Interview, versions: Versions) -> None:
     text = f"Which SQL condition marks the AI's versions? (Or `{FIRST_VERSION}`: each record's first version.)"
     if not proposal:
         finding += f" The columns are: {', '.join(column.name for column in versions.layout.columns)}."
-    answer = interview.settle("is_ai", Question(text, finding, proposal, problem=lambda sql: _problem(versions, sql)))
+    question = Question(
+        text, finding, proposal, problem=lambda sql: None if sql == FIRST_VERSION else versions.problem_with(sql)
+    )
+    answer = interview.settle("is_ai", question)
     if answer == FIRST_VERSION:
         del interview.settings["is_ai"]
         interview.record("first_version_is_ai", True)
@@ -106,12 +109,3 @@ def _best_tally(versions: Versions) -> Tally | None:
 def _tally(author: Author, records: list[Record]) -> Tally:
     name = author.name
     return Tally(author, Counter(row[name] for rows in records for row in rows), Counter(r[0][name] for r in records))
-
-
-def _problem(versions: Versions, condition: str) -> str | None:
-    try:
-        if condition != FIRST_VERSION:
-            versions.sample([holds(condition)])
-    except InputError as error:
-        return error.cause.removeprefix("history.query: ")
-    return None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
 from monitor.errors import InputError
 from monitor.notes import NoteReader, Reader, UnreadableNoteError
@@ -103,15 +104,26 @@ def _settle_line(interview: Interview, versions: Versions, lines: list[Column], 
     others = {notes.column for notes in texts} - {line}
     rest = [column for column in layout.columns if column in others]
     used = {setting.value for setting in interview.settings.values()}
-    unused = [each.name for each in versions.other_columns if each not in others and config_name(each) not in used]
-    comment = f"Not compared: {', '.join(unused)}. Add any that is part of the note." if unused else ""
+    unused = [each for each in versions.other_columns if each not in others and config_name(each) not in used]
+    comment = f"Not compared: {', '.join(column.name for column in unused)}." if unused else ""
     interview.record("rest", tuple(map(config_name, rest)), comment)
+    if edited := _sometimes_edited(versions, unused):
+        interview.doubt("rest", f"Some saves change {', '.join(edited)}. Add any of these that is part of the note.")
     if not rest:
         interview.doubt("rest", "No other column of text was found, so every change to the line is a correction.")
     for notes in texts:
         if notes.found and notes.column != line:
             text = f"{notes.column.name} has a labelled line too. If that copies {line.name}, no save is a correction."
             interview.doubt("rest", text)
+
+
+def _sometimes_edited(versions: Versions, columns: list[Column]) -> list[str]:
+    """What changes on every save is a counter, not part of the note."""
+    bookkeeping = named(columns, words.BOOKKEEPING)
+    columns = [each for each in columns if each not in bookkeeping and each.type not in words.TIME_TYPES]
+    records = versions.sample([column.spelling for column in columns]) if columns else []
+    pairs = [pair for rows in records for pair in pairwise(rows)]
+    return [each.name for each in columns if len({a[each.spelling] == b[each.spelling] for a, b in pairs}) == 2]
 
 
 def _settle_note(interview: Interview, versions: Versions, texts: list[Notes]) -> None:

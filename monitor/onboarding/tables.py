@@ -1,7 +1,7 @@
 """Choosing the history among a database's tables."""
 
 from monitor import config
-from monitor.errors import InputError, RoleRefusedError
+from monitor.errors import InputError, MonitorError
 from monitor.onboarding import vocabulary as words
 from monitor.onboarding.content import content_columns, line_columns, read_columns
 from monitor.onboarding.interview import Interview, Question
@@ -24,12 +24,13 @@ def settle_table(interview: Interview, database: config.Database, catalogue: Cat
             "Run again with a --query that picks one table and unpacks its rows; docs/recipes.md has one.",
         )
     comment = f"Written by {layout.library}." if layout.library else ""
-    if layout.query:
-        interview.settings.pop("table", None)
-        interview.doubts[:] = [("query", text) for _, text in interview.doubts]
-    interview.record("query" if layout.query else "table", layout.query or layout.table.spelling, comment)
+    # A library's table may have become a query, which then takes over what was said of the table.
+    key = "query" if layout.query else "table"
+    interview.settings.pop("table", None)
+    interview.doubts[:] = [(key, text) for _, text in interview.doubts]
+    interview.record(key, layout.query or layout.table.spelling, comment)
     if hidden := [column.name for column in layout.table.columns if column not in layout.columns]:
-        interview.doubt("table", f"The role may not read {', '.join(hidden)}, so changes there go unseen.")
+        interview.doubt(key, f"The role may not read {', '.join(hidden)}, so changes there go unseen.")
     return layout
 
 
@@ -62,6 +63,7 @@ def _is_called_a_history(layout: Layout) -> bool:
 
 def _promise(layout: Layout) -> tuple[bool, ...]:
     return (
+        not _is_audit_log(layout),
         _is_called_a_history(layout),
         bool(line_columns(layout.columns)),
         is_like(layout.table.name, words.CLINICAL_TABLE),
@@ -81,8 +83,8 @@ def _holds_the_line(interview: Interview, database: config.Database, layout: Lay
         if line_columns(layout.columns):
             return True
         return any(notes.found for notes in read_columns(interview, versions, content_columns(layout.columns)))
-    except RoleRefusedError:
-        return None  # If it is chosen all the same, the guard refuses again and says why.
+    except MonitorError:
+        return None  # If it is chosen all the same, the failure comes again and says why.
 
 
 def _is_audit_log(layout: Layout) -> bool:

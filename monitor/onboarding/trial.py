@@ -46,6 +46,10 @@ def try_on_sample(interview: Interview, versions: Versions, history: config.Hist
         text = f"All {len(changes)} sampled changes to the line came with another change, so none is a correction."
         fix = "Name in `ignore` any section that changes on every save; `monitor fields` shows which."
         interview.doubt("note" if history.note else "rest", f"{text} {fix}")
+    emptied = sum(len(story) > 1 and not any(story[-1][1]) for story in stories)
+    if emptied and not history.where:
+        text = f"{emptied} sampled records end in a version with no text."
+        interview.doubt(place, f"{text} If those are deletion rows, leave them out with `where`.")
     if _lacks_current_versions(versions):
         text = "Every sampled version has been superseded, so the current ones may be in the live table alone."
         interview.doubt(place, f"{text} Their corrections would be missed; docs/recipes.md has the query for that.")

@@ -26,6 +26,13 @@ class Versions:
         order = [self.record_id.spelling, self.recorded_at.spelling, self.sequence.spelling if self.sequence else "0"]
         return sample(self.database, source, order, values)
 
+    def problem_with(self, condition: str) -> str | None:
+        try:
+            self.sample([holds(condition)])
+        except InputError as error:
+            return error.cause.removeprefix("history.query: ")
+        return None
+
     @property
     def other_columns(self) -> list[Column]:
         return [each for each in self.layout.columns if each not in (self.record_id, self.recorded_at, self.sequence)]
@@ -109,8 +116,13 @@ def _recorded_at(interview: Interview, versions: Versions) -> Column:
 
 
 def _where(interview: Interview, versions: Versions) -> str | None:
-    where = interview.text("where") or versions.layout.where or _not_a_deletion(interview, versions)
-    if where:
+    usual = versions.layout.where
+    if interview.text("where"):
+        given = interview.settle("where", Question("", "", problem=versions.problem_with))
+        if usual and usual.split()[0] not in given:
+            interview.doubt("where", f"This keeps deletion rows, which would pass for edits. Add: and {usual}")
+        return given
+    if where := usual or _not_a_deletion(interview, versions):
         interview.record("where", where)
     return where
 

@@ -66,8 +66,10 @@ REPORTED = {
 }
 TRANSCRIPT = (r"transcript(ion)?(_text)?",)
 BOOKKEEPING = (
-    r"(history|pgh)_.*|(.*_)?(id|uuid|by|status|state|hash|checksum|etag|reason|ip|addr|agent|token|version|model)",
-    r"(change|edit|revision)_(comment|note|summary)|diff|meta|metadata|状態",
+    r"pgh_.*|(.*_)?(id|uuid|by|hash|checksum|etag|ip|addr|token|version|model|mod)|user_agent|diff|meta|metadata|状態",
+    # With only these prefixes, since mental_state and visit_reason are part of a note.
+    r"((note|record|doc|document|workflow|review|approval|sync|sign\w*)_)?(status|state)",
+    r"(history_)?(change|edit|revision)_(reason|comment|note|summary)",
     *(*OPERATION, *AUTHOR, *TRANSCRIPT, *RECORDED_AT, *(each for names in REPORTED.values() for each in names)),
 )
 AUDITED_TABLE = (r"(table|relation|rel)_?name|(item|auditable|entity)_type",)
