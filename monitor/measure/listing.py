@@ -33,7 +33,7 @@ def list_records(meter: Meter, start: datetime, end: datetime, *, with_drafts: b
             rows, start, end, meter.config.history.horizon, meter.reader.line_change
         ):
             _, time, rule, _, _, texts, record_id = draft
-            corrected = correction(meter, time, changes)
+            corrected = correction(meter.config, time, changes)
             yield Record(
                 record_id,
                 moment_of(time).astimezone(meter.config.timezone),

@@ -3,24 +3,21 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from typing import TypeVar
 
 from monitor.config import Config
 from monitor.notes import ColumnReader, NoteReader, Reader
 from monitor.source.connection import ReadCancelledError, open_source
-from monitor.source.history import MICROSECOND, History, moment_of
+from monitor.source.history import MICROSECOND, History, Progress, no_progress
 from monitor.source.history_sql import Selection
 from monitor.weeks import Week
 
+__all__ = ["Meter", "Progress", "Result", "no_progress", "open_meter", "reader_for", "with_meter"]
+
 ATTEMPTS = 3
 
-Progress = Callable[[float, float], None]
 Result = TypeVar("Result")
-
-
-def no_progress(done: float, total: float) -> None:
-    pass
 
 
 @dataclass(frozen=True)
@@ -49,22 +46,20 @@ class Meter:
         """The versions that bear on records drafted between those moments, and that the clock has reached."""
         return Selection(start, min(end + self.config.history.horizon, self.clock + MICROSECOND))
 
-    def day_of(self, time: int) -> date:
-        return moment_of(time).astimezone(self.config.timezone).date()
+
+def reader_for(config: Config) -> Reader:
+    history = config.history
+    if history.format:
+        return NoteReader(history.format, history.labels, history.ignore, headings=history.sections)
+    return ColumnReader(history.rest, history.ignore)
 
 
 @contextmanager
 def open_meter(
     config: Config, clock: datetime, show_progress: Progress = no_progress, *, transcripts: bool = False
 ) -> Iterator[Meter]:
-    history = config.history
-    reader = (
-        NoteReader(history.format, history.labels, history.ignore, headings=history.sections)
-        if history.format
-        else ColumnReader(history.rest, history.ignore)
-    )
-    with open_source(config.database, history, transcripts=transcripts) as source:
-        yield Meter(config, History(source), reader, clock, show_progress)
+    with open_source(config.database, config.history, transcripts=transcripts) as source:
+        yield Meter(config, History(source), reader_for(config), clock, show_progress)
 
 
 def with_meter(

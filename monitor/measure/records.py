@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import TypeVar
 
+from monitor.config import Config
 from monitor.dates import correction_kind
 from monitor.errors import InputError
 from monitor.figures import NONE
-from monitor.measure.meter import Meter
 from monitor.notes import LineChange, UnreadableNoteError, Version
-from monitor.source.history import DRAFT, MICROSECOND, SAVE, Row, microseconds
+from monitor.source.history import DRAFT, MICROSECOND, SAVE, Row, microseconds, moment_of
 
 UNDONE = "undone"
 
@@ -65,14 +65,15 @@ def follow(
         yield draft, saves, changes, unreadable
 
 
-def correction(meter: Meter, drafted_at: int, changes: list[tuple[int, LineChange]]) -> Corrected | None:
+def correction(config: Config, drafted_at: int, changes: list[tuple[int, LineChange]]) -> Corrected | None:
     """The kind compares the line as the first correction found it with the line as people left it."""
     for time, change in changes:
         if change.alone:
             final = changes[-1][1].after
             if final == change.before:
                 return Corrected(time, UNDONE)
-            if meter.config.history.name:
+            if config.history.name:
                 return Corrected(time, NONE)
-            return Corrected(time, correction_kind(change.before, final, meter.day_of(drafted_at)))
+            day = moment_of(drafted_at).astimezone(config.timezone).date()
+            return Corrected(time, correction_kind(change.before, final, day))
     return None

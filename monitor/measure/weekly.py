@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import partial
 from itertools import groupby
 
 from monitor.figures import Figures, Measurement, total
@@ -32,16 +33,10 @@ def bounds_of(meter: Meter, run: Sequence[Week]) -> list[datetime]:
 def count(meter: Meter, bounds: Sequence[datetime]) -> list[Figures]:
     """The exact counts of the records drafted between each bound and the next."""
     selection = meter.select(bounds[0], bounds[-1])
-    expected, done = meter.history.estimated_rows(selection), []
-
-    def advance(rows: int) -> None:
-        done.append(rows)
-        meter.show_progress(sum(done), max(expected, sum(done)))
-
-    parts = meter.history.fold_in_parts(selection, lambda rows: tally(meter, bounds, rows, advance))
+    parts = meter.history.fold_in_parts(selection, partial(tally, meter.config, bounds), meter.show_progress)
     weeks = [total(week) for week in zip(*parts, strict=True)]
     for week in weeks:
-        refuse_too_many_names(meter, week)
+        refuse_too_many_names(meter.config, week)
     return weeks
 
 

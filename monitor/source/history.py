@@ -1,19 +1,21 @@
 """Streams the history, as sql/history.sql pairs it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import psycopg
 from psycopg import postgres, pq
 from psycopg.sql import SQL, Composable
 
-from monitor.errors import DatabaseError
 from monitor.source.connection import Source
 from monitor.source.history_sql import NOTHING, TRUE, EarlierDrafts, HistorySql, Selection
 from monitor.source.queries import query
+from monitor.source.snapshot import Snapshot
+from monitor.source.workers import in_another_process
 from monitor.weeks import YEARS
 
 Row = tuple[str, int, str | None, str | None, str | None, list[str | None] | None, str]
@@ -26,11 +28,18 @@ MICROSECOND = timedelta(microseconds=1)
 EARLIEST = datetime(YEARS[0], 1, 1, tzinfo=UTC)
 
 ROWS_AT_ONCE = 128
+ROWS_A_TICK = 20_000
 ROWS_WORTH_SPLITTING = 200_000
 ROWS_WORTH_AN_INDEX = 100_000
 ROWS_TO_JUDGE_CUTS_BY = 4000
 
 Result = TypeVar("Result")
+Progress = Callable[[float, float], None]
+"""Takes how much is done, and of how much."""
+
+
+def no_progress(done: float, total: float) -> None:
+    pass
 
 
 def microseconds(moment: datetime) -> int:
@@ -58,26 +67,21 @@ class History:
         with _stream(self.source.connection, self.sql.steps(selection, TRUE, self._earlier_drafts(selection))) as rows:
             yield rows
 
-    def fold_in_parts(self, selection: Selection, fold: Callable[[Iterator[Row]], Result]) -> list[Result]:
-        """Fold a large selection in parts at once, each on its own connection to the same snapshot."""
-        earlier = self._earlier_drafts(selection)
-
-        def fold_part(connection: psycopg.Connection, part: Composable) -> Result:
-            with _stream(connection, self.sql.steps(selection, part, earlier)) as rows:
-                return fold(rows)
-
-        with ExitStack() as stack:
-            connections = [self.source.connection, *self._more_connections(selection, stack)]
-            parts = self._parts(selection, len(connections))
-            threads = stack.enter_context(ThreadPoolExecutor(len(parts)))
-            try:
-                folds = [threads.submit(fold_part, *each) for each in zip(connections, parts, strict=False)]
-                return [done.result() for done in as_completed(folds)]
-            except BaseException:
-                for connection in connections:
-                    with suppress(psycopg.Error):
-                        connection.cancel_safe(timeout=5)
-                raise
+    def fold_in_parts(
+        self, selection: Selection, fold: Callable[[Iterator[Row]], Result], show_progress: Progress = no_progress
+    ) -> list[Result]:
+        """Fold a large selection in parts at once, each in its own process on the same snapshot."""
+        connection, earlier = self.source.connection, self._earlier_drafts(selection)
+        rows = self.estimated_rows(selection)
+        snapshot = self.source.share() if rows >= ROWS_WORTH_SPLITTING else None
+        parts = self._parts(selection, self.source.database.connections if snapshot else 1)
+        first, *others = (self.sql.steps(selection, part, earlier).as_bytes(connection) for part in parts)
+        jobs = [partial(_fold_beside, snapshot, statement, fold) for statement in others] if snapshot else []
+        with ExitStack() as running:
+            waits = [running.enter_context(in_another_process(job)) for job in jobs]
+            with _stream(connection, first) as own:
+                result = fold(_with_progress(own, rows / len(parts), show_progress))
+            return [result, *(wait() for wait in waits)]
 
     def sample(self, selection: Selection, week_starts: Sequence[datetime], shares: Sequence[float]) -> list[Any]:
         """(id, week counted from 1, hash) for about that share of each week's AI versions."""
@@ -122,14 +126,6 @@ class History:
         one_value = SQL("{0} = (SELECT {0} FROM ({1}) AS version LIMIT 1)").format(SQL(column), self._versions)
         return bool(self._plan(one_value)["Total Cost"] < self._plan(TRUE)["Total Cost"] / 50)
 
-    def _more_connections(self, selection: Selection, stack: ExitStack) -> Iterator[psycopg.Connection]:
-        wanted = self.source.database.connections - 1
-        if wanted and self.estimated_rows(selection) >= ROWS_WORTH_SPLITTING and (snapshot := self.source.share()):
-            # A role with a connection limit gets the same answer, later.
-            with suppress(DatabaseError):
-                for _ in range(wanted):
-                    yield stack.enter_context(snapshot.join())
-
     def _parts(self, selection: Selection, count: int) -> list[Composable]:
         """Conditions that share out the records by ranges of id, which an index can serve."""
         cuts = self._cuts(selection, count) if count > 1 else []
@@ -163,6 +159,21 @@ class History:
 
     def _fetch(self, statement: Any) -> list[Any]:
         return self.source.connection.execute(statement, binary=True).fetchall()
+
+
+def _fold_beside(snapshot: Snapshot, statement: bytes, fold: Callable[[Iterator[Row]], Result]) -> Result:
+    with snapshot.join() as connection, _stream(connection, statement) as rows:
+        return fold(rows)
+
+
+def _with_progress(rows: Iterator[Row], expected: float, show: Progress) -> Iterator[Row]:
+    def batches() -> Iterator[Iterable[Row]]:
+        for done, first in enumerate(rows):
+            show(min(done * ROWS_A_TICK, expected), expected)
+            yield from ([first], islice(rows, ROWS_A_TICK - 1))
+
+    # Chained, so that no Python runs for each row.
+    return chain.from_iterable(batches())
 
 
 @contextmanager

@@ -1,13 +1,15 @@
 """Histories of other shapes and sizes."""
 
 import json
-from datetime import UTC, datetime
+import os
+from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 
-from monitor.errors import InputError
+from monitor.errors import DatabaseError, InputError
 from monitor.measure.meter import open_meter, with_meter
-from monitor.source import history
+from monitor.source import history, workers
 from monitor.source.connection import ReadCancelledError
 from monitor.source.history_sql import Selection
 from tests.clinic import WHOLE_NOTES
@@ -39,6 +41,23 @@ def test_a_large_history_is_read_in_parts_that_share_no_record(clinic, monkeypat
         first, second = meter.history.fold_in_parts(selection, lambda rows: {row[-1] for row in rows} - {None})
     assert (len(first | second), first & second) == (300, set())
     assert 100 < len(first) < 200
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_worker_gives_its_counts_or_its_error(clinic, measured, monkeypatch, method):
+    monkeypatch.setattr(history, "ROWS_WORTH_SPLITTING", 0)
+    monkeypatch.setattr(workers, "START_METHOD", method)
+    clinic.week(WEEK, 40, 5)
+    clinic.configure(sequence=None)
+    assert counts(measured) == (40, 5, 40)
+    clinic.week(WEEK, 1, after=timedelta(0))
+    with pytest.raises(InputError, match="same time"):
+        measured()
+
+
+def test_a_worker_that_dies_fails_the_read():
+    with workers.in_another_process(partial(os._exit, 9)) as result, pytest.raises(DatabaseError, match="died"):
+        result()
 
 
 def test_a_role_allowed_one_connection_gets_the_same_answer(clinic, measured, monkeypatch):
