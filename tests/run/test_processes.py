@@ -77,7 +77,8 @@ def test_two_runs_at_once_send_one_email(team):
     # The first to send is kept waiting for the server's answer, which gives the other every chance.
     team.mail.on_accept = lambda mail: time.sleep(1)
     runs = [start(team, "monitor", "run", "--as-of", monday_after(week)) for _ in range(2)]
-    assert [finish(each)[0] for each in runs] == [0, 0]
+    codes, outputs = zip(*map(finish, runs), strict=True)
+    assert codes == (0, 0), outputs
     assert len(team.subjects) == 1
 
 
