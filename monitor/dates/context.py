@@ -80,6 +80,8 @@ def _is_turned_down(phrase: Phrase, lead: list[Cue]) -> bool:
 
 
 def _from_clause(phrase: Phrase, lead: list[Cue], tail: list[Cue]) -> About | None:
+    if lead[-2:] == [Cue.ASIDE, Cue.OFFER]:  # "with the new dose, make it three weeks"
+        lead = [cue for cue in lead if cue != Cue.ASIDE]
     lead, tail = [cue for cue in lead if cue != Cue.OFFER], [cue for cue in tail if cue != Cue.OFFER]
     nearest = lead[-1] if lead else tail[0] if tail else None
     if nearest is None:
@@ -104,11 +106,8 @@ def _from_clause(phrase: Phrase, lead: list[Cue], tail: list[Cue]) -> About | No
 def _from_discussion(phrase: Phrase, text: str, last: tuple[Phrase, About] | None) -> About:
     talk, token = phrase.talk, phrase.token
     offered = Cue.OFFER in cues(phrase.lead[-_BESIDE:], talk) + cues(phrase.tail[:_BESIDE], talk)
-    bare = (
-        offered
-        or talk.alternative.fills(phrase.before)
-        or (talk.plain.fills(phrase.lead) and talk.plain.fills(phrase.tail))
-    )
+    linked = last is not None and _follows_on(phrase, last[0])
+    bare = offered or linked or (talk.plain.fills(phrase.lead) and talk.plain.fills(phrase.tail))
     clause = f"{phrase.lead}{phrase.said}{phrase.tail}"
     answers = last is not None and talk.request.within(last[0].around)
     points_ahead = (
@@ -117,7 +116,8 @@ def _from_discussion(phrase: Phrase, text: str, last: tuple[Phrase, About] | Non
     if not bare and not (points_ahead and not talk.own_affairs.within(clause)):
         return About.NOTHING
     raised = _last_raised(phrase, text, last[0].token.end + len(last[0].tail) if last else 0)
-    if raised in (Cue.RETURNING, Cue.ATTEND) and (bare or not last):
+    names_it = token.kind is Kind.DATE or talk.plan.within(clause)
+    if raised in (Cue.RETURNING, Cue.ATTEND) and (bare or (names_it and not last)):
         return About.APPOINTMENT
     if raised in (Cue.TEST, Cue.ELSEWHERE) and (bare or not last):
         return About.OTHER_BOOKING
@@ -143,6 +143,21 @@ def _with_no_subject(phrase: Phrase, text: str, *, offered: bool, bare: bool) ->
     return About.IMPLIED if planned else About.NOTHING
 
 
+def _follows_on(phrase: Phrase, last: Phrase) -> bool:
+    """Soon after one day, another with no subject of its own is about the same thing.
+
+    To overlook it would leave the first standing, which risks a wrong date; to count it risks only a conflict.
+    """
+    talk, is_date = phrase.talk, phrase.token.kind is Kind.DATE
+    if phrase.token.start - last.token.end > EARSHOT:
+        return False
+    if talk.alternative.fills(phrase.before) or (is_date and talk.change.within(phrase.lead[-_BESIDE:])):
+        return True
+    if not talk.plain.fills(phrase.lead.replace("、", ",").rpartition(",")[2]) or talk.own_affairs.within(phrase.tail):
+        return False
+    return is_date or "?" in phrase.tail or talk.plain.fills(phrase.tail)
+
+
 def _goes_on_from(last: Phrase, phrase: Phrase, text: str) -> bool:
     """A date after an interval pins it down, and any day after an objection answers it."""
     talk, between = phrase.talk, text[last.token.end : phrase.token.start]
@@ -151,11 +166,11 @@ def _goes_on_from(last: Phrase, phrase: Phrase, text: str) -> bool:
 
 
 def _last_raised(phrase: Phrase, text: str, since: int) -> Cue | None:
-    """The latest subject that can be booked, or failing that any other. A reason against a day raises none."""
+    """The latest subject that can be booked, or failing that any other. An objection or a condition raises none."""
     talk, start = phrase.talk, phrase.token.start
     passing = None
     for sentence in reversed(talk.sentence_end.regex.split(text[max(start - EARSHOT, since) : start])):
-        said = cues(sentence, talk)
+        said = [] if talk.condition.within(sentence) else cues(sentence, talk)
         objects = talk.decline.within(sentence) or talk.that_day.within(sentence)
         for cue in (Cue.RETURNING, Cue.ATTEND) if objects else (Cue.RETURNING, Cue.ELSEWHERE, Cue.TEST, Cue.ATTEND):
             if cue in said:

@@ -50,7 +50,7 @@ def replace_whole(line: Line, run: Sequence[Written], text: str) -> Edit:
     start, end = _extent(line, run)
     if start < run[0].token.start and line.text[start].isupper():
         text = text[:1].upper() + text[1:]
-    return Edit(start, end, text + " " * line.folded[end : end + 1].isdecimal())
+    return Edit(start, end, text + _gap_before_figures(line, end))
 
 
 def remove(line: Line, run: Sequence[Written]) -> Edit:
@@ -62,7 +62,12 @@ def remove(line: Line, run: Sequence[Written]) -> Edit:
             return Edit(start, _SEPARATOR.end_from(folded, end), "")
         start, end = start - 1, end + 1
     dangling = _DANGLING.regex.search(folded, max(0, start - _LOOK_BACK), start)
-    return Edit(dangling.start() if dangling else start, end, "")
+    return Edit(dangling.start() if dangling else start, end, _gap_before_figures(line, end))
+
+
+def _gap_before_figures(line: Line, place: int) -> str:
+    """A time that touched a closing bracket must not run into the wording that now precedes it."""
+    return " " if line.folded[place : place + 1].isdecimal() else ""
 
 
 def _extent(line: Line, run: Sequence[Written]) -> tuple[int, int]:

@@ -37,9 +37,10 @@ _WEEKDAY = (
     r"(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|weds?|thu(?:rs?)?|fri"
     r"|(?:sat|sun)(?=[.,]? (?:\d|[a-z]{3,9}\.? \d)|\)))\b"
 )
-_CARDINAL = rf"(?:(?:twenty|thirty|forty)[- ](?:{'|'.join(_CARDINALS[:9])})|{'|'.join(_CARDINALS)}|thirty)\b"
+# Atomic, so that "twenty-one days" is never read as the range twenty to one.
+_CARDINAL = rf"(?>(?:(?:twenty|thirty|forty|fifty)(?:[- ](?:{'|'.join(_CARDINALS[:9])})\b)?|{'|'.join(_CARDINALS)})\b)"
 _ORDINAL = rf"(?:\d\d?(?:st|nd|rd|th)|(?:(?:twenty|thirty)[- ])?(?:{'|'.join(_ORDINALS)})|thirtieth)\b"
-_NUMBER = rf"(?:\d{{1,3}}|{_CARDINAL}|forty|fifty|sixty|ninety)"
+_NUMBER = rf"(?:\d{{1,3}}|{_CARDINAL}|sixty|ninety)"
 # After most words, "a day" is a frequency: "twice a day", "three beers a week".
 _BEFORE_A = _after(
     "in|about|around|roughly|approximately|maybe|perhaps|probably|like|just|for|say|do|it|is|be|wait|back|out|by|forward"

@@ -29,6 +29,9 @@ _OTHER_CARER = (
     r"|therapist|dieti[ct]ian|nutritionist|podiatrist|psychiatrist|ortho\w*|pharmac\w+|primary care|pcp"
     r"|(?:eye|heart|skin|kidney) (?:doctor|clinic)|another (?:doctor|clinic|hospital))"
 )
+_FINDING = (
+    r"(?:normal|fine|good|great|clear|stable|okay|ok|negative|positive|better|worse|high|low|reassuring|abnormal)"
+)
 _RELATIVE = r"(?:husband|wife|son|daughter|mother|mum|mom|father|dad|sister|brother|partner)"
 
 # "Back" that is not back to the clinic: on your feet, to work, playing.
@@ -46,7 +49,8 @@ _TOPICS = {
         rf"(?:after|once|following) {_WORD}{{0,3}}{_OTHER_CARER}",
         rf"for {_WORD}{{0,3}}results?",
         rf"{_RELATIVE}(?:'s| to| for| has)(?: \w+)? {_TEST}",
-        r"review of systems|(?:emergency|waiting) room|\w+[- ]free|feel free",
+        rf"{_TEST}(?: results?)? (?:is|are|was|were|looks?|looked|came back) {_WORD}?{_FINDING}|{_TEST} show\w*",
+        r"review of systems|(?:emergency|waiting) room|\w+-free|(?:pain|symptom|feel) free",
         r"of course|take care|(?:same as|like|than|as) last time",
         r"(?:like|as) (?:i|we|you) (?:said|discussed)|return to (?:the )?er",
         r"(?:post|pre)[- ]?(?:op\w*|surgery)|(?:at|in|to) the surgery",
@@ -65,13 +69,13 @@ _TOPICS = {
         r"they(?:'ll| will| can| should| want to) (?:see you|get you in)|refer(?:ral|ring|red)?",
     ),
     "test": (
-        r"(?:(?:follow[- ]?up|next|repeat|re-?check) (?:your |the |that )?(?!in "
-        rf"|on |for |with ){_WORD}?)?{_TEST}(?: appointment)?",
+        r"(?:(?:follow[- ]?up|next|repeat|re-?check) (?:your |the |that )?"
+        rf"(?!in |on |for |with ){_WORD}?)?{_TEST}(?: appointment)?",
         r"(?:re-?check|repeat) (?:them|those|these|(?:your|the) (?:\w+ )?(?:levels?"
         r"|cholesterol|thyroid|function|count))",
     ),
     "aside": (
-        r"(?:results?|it|they|pain|symptoms?|rash|labs?) (?:\w+ )?(?:comes?|be|came) back",
+        r"(?:results?|it|they|pain|symptoms?|rash|labs?) (?!then|please|you|just)(?:\w+ )?(?:comes?|be|came) back",
         rf"comes? (?:down|off|up|and go)|(?:symptoms?|pain|feeling) (?:\w+ )?returns?|{_RELATIVE}s? (?:is|will|'s) \w+",
         r"(?:return|go back|get back|be back|back) to (?:work|school|sports?|play\w*|normal|running|activit\w+)",
         r"results?|calls?|phone|ring|text|e-?mail|message|letter|hear from|let (?:me|us|you) know",
@@ -92,7 +96,8 @@ _TOPICS = {
         r"(?:stitches|sutures|staples) (?:\w+ ){0,2}out",
         r"(?:remove|take out) (?:\w+ )?(?:stitches|sutures|staples|cast)|(?:suture|stitch) removal|due back",
         r"check (?:you|things|on \w+|in with|how|your progress)|(?:talk|speak|chat) again|go over|return to clinic",
-        r"get (?:back )?together|meet(?: again)?|(?:another|a) look|(?:look at|check|examine) (?:\w+ ){1,2}again",
+        r"when do you (?:need|want) me|get (?:back )?together|meet(?: again)?",
+        r"(?:another|a) look|(?:look at|check|examine) (?:\w+ ){0,2}again",
         r"check (?:\w+ )?(?:wound|healing)|see how (?:you|things|it|that)",
         r"(?:return|routine) (?:visit|appointment)|(?:appointment|visit) with me|wound check|reconvene",
     ),
@@ -104,7 +109,8 @@ _TOPICS = {
         r"(?:you're|you are|i'm) (?:down|booked|scheduled|set) (?:in|for|on)",
     ),
     "offer": (
-        r"book\w*|reserv\w+|(?:should|will|would) do|(?:re)?schedul\w+|slots?",
+        r"(?:do|manage|try)(?= (?:the )?$)|any way|an option",
+        r"is open|book\w*|reserv\w+|(?:should|will|would) do|(?:re)?schedul\w+|slots?",
         r"openings?|availab\w+|free|space|room|pencil\w*|earliest|diary",
         r"(?:how|what) about|let's (?:just )?(?:say|do|go|try|aim)",
         r"(?:shall|should|can|could) (?:we|i|you) (?:say|do|try|go)",
@@ -180,7 +186,7 @@ TALK = Talk(
     from_today=Pattern(rf"\bin {_ABOUT}[\w-]+(?: (?:to|or) \w+)? (?:days?|weeks?|months?|fortnight)$"),
     duration_before=Pattern(
         rf"(?:{_NOT_BOOKED}\bfor|\b(?:over|during|been|once|twice|times|first|next"
-        r"|that|those|these|lasts?|lasted|takes?|took|had|up to|x))"
+        r"|(?<!at )that|those|these|lasts?|lasted|takes?|took|had|up to|x))"
         rf" (?:the )?(?:next |first |last |past )?{_ABOUT}$",
         r"\b(?:\d+|one|two|three|four|five|six|many|few) (?:\w+s|\w+ \w+s|drink|pack|tablet) $",
     ),
@@ -253,7 +259,8 @@ TALK = Talk(
         r"i work|(?:i have|i've got|i have got) (?:an?|my|to|work)",
     ),
     that_day=_words(
-        r"that (?:day|date|week|morning|afternoon|one|\w+day)|(?<!until )(?<!by )(?<!you )then(?= ?[.,!]|$)",
+        r"that (?:whole |entire |particular )?(?:day|date|week|morning|afternoon|one|\w+day)",
+        r"(?<!until )(?<!by )(?<!you )then(?= ?[.,!]|$)",
         r"that's (?:my|when|the (?:day|week)|(?:a bit )?(?:difficult|tricky|awkward))",
     ),
     pointing_back=_words(
@@ -271,7 +278,8 @@ TALK = Talk(
     ),
     # Revisions
     change=_words(
-        r"actually|instead|rather|sorry|i meant?|correction|wait|hang on|hold on|second thoughts?|scratch that|no(?=,)",
+        r"actually|instead|rather|sorry|i meant?|correction|wait|hang on|hold on",
+        r"second thoughts?|on reflection|pardon|excuse me|scratch that|no(?=,)",
         r"(?:make|move|push|change|switch|shift|bring|pull|put) (?:it|that|this|you back|you to)|in that case",
         r"(?:moved|changed|pushed|switched)|reschedul\w+|my mistake|misspoke|better (?:still|yet)|tell you what",
         r"come to think|in fact|after all|no (?:no|let's|make)|oops|apologies",

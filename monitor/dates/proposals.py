@@ -60,17 +60,14 @@ def _is_a_change(phrase: Phrase, last: Phrase, between: str) -> bool:
 def _is_excused(phrase: Phrase, between: str) -> bool:
     """Whether something was said against the earlier day. Reasons are endless, so the answer to one counts too."""
     talk = phrase.talk
-    if talk.objection_in(between):
-        return True
-    if talk.negation.within(between) and Cue.RETURNING not in cues(phrase.around, talk):
-        return True
     _, *replies = between.split("\n")
-    if any(talk.refusal.opens(reply) and not talk.accept.within(reply) for reply in replies):
+    unaccepting = [reply for reply in replies if not talk.accept.within(reply)]
+    if talk.objection_in(between) or any(map(talk.refusal.opens, unaccepting)):
         return True
-    objections = [reply for reply in replies[:-1] if not talk.plain.fills(reply) and not talk.accept.within(reply)]
-    return bool(objections) and (
-        talk.pivot.within(replies[-1] + phrase.after) or any(map(talk.that_day.within, objections))
-    )
+    remarks = [reply for reply in replies[:-1] if reply in unaccepting and not talk.plain.fills(reply)]
+    if Cue.RETURNING not in cues(phrase.around, talk):
+        return bool(remarks) or talk.negation.within(between)
+    return bool(remarks) and (talk.pivot.within(replies[-1] + phrase.after) or any(map(talk.that_day.within, remarks)))
 
 
 def _pins_down(mention: Mention, last: Mention) -> bool:

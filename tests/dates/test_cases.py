@@ -1,0 +1,112 @@
+"""Whole files of cases, and the commands that read them."""
+
+import json
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from monitor.dates import resolve
+from monitor.dates.cases import read_cases
+from monitor.errors import InputError
+
+CASES = Path(__file__).parent / "cases"
+GOOD = {"id": "a", "consulted_on": "2026-09-14", "utterances": [{"speaker": "clinician", "text": "See you in 5 weeks"}]}
+# The rules give no date for these: no word says that a visit is meant, or the day reads as a limit ("till", から).
+KNOWN_MISSES = {"b2-ja-43", "b5-en-10", "b8-ja-13", "b9-en-09"}
+
+
+def write(folder, *cases):
+    path = folder / "cases.jsonl"
+    path.write_text("\n".join(case if isinstance(case, str) else json.dumps(case) for case in cases), encoding="utf-8")
+    return path
+
+
+@pytest.mark.parametrize("name", ["open", "development"])
+def test_the_cases_that_shaped_the_rules(name):
+    answers = {
+        case.id: (resolve(case.utterances, case.consulted_on).date, case)
+        for case in read_cases(CASES / f"{name}.jsonl")
+    }
+    assert {
+        id_ for id_, (day, case) in answers.items() if day != (None if id_ in KNOWN_MISSES else case.expected)
+    } == set()
+
+
+def test_real_dialogues(shared):
+    labels = [json.loads(line) for line in (shared / "dates/aci_labels.jsonl").read_text().splitlines()]
+    cases = {case.id: case for case in read_cases(shared / "dates/aci_dialogues.jsonl")}
+    days = [resolve(cases[label["id"]].utterances, cases[label["id"]].consulted_on).date for label in labels]
+    assert [day and day.isoformat() for day in days] == [label["expected"] for label in labels]
+
+
+def test_expected_null_differs_from_no_expected(tmp_path):
+    path = write(tmp_path, GOOD, GOOD | {"id": "b", "expected": None}, GOOD | {"id": 3, "expected": "2026-10-19"})
+    assert [(case.id, case.has_expected, case.expected) for case in read_cases(path)] == [
+        ("a", False, None),
+        ("b", True, None),
+        ("3", True, date(2026, 10, 19)),
+    ]
+
+
+def test_audio_or_transcripts_may_stand_in_for_utterances(tmp_path):
+    bare = {"consulted_on": "2026-09-14", "site": "x"}
+    path = write(
+        tmp_path, bare | {"id": "a", "audio": "a.wav"}, bare | {"id": "b", "transcripts": [GOOD["utterances"]] * 2}
+    )
+    recorded, transcribed = read_cases(path)
+    assert (recorded.audio, recorded.utterances, recorded.raw["site"]) == ("a.wav", (), "x")
+    assert [turns[0].text for turns in transcribed.transcripts] == ["See you in 5 weeks"] * 2
+
+
+def test_a_file_saved_on_windows_reads_the_same(tmp_path):
+    case = GOOD | {"line": "a\u2028b"}
+    path = tmp_path / "cases.jsonl"
+    path.write_bytes(f"\ufeff{json.dumps(case, ensure_ascii=False)}\r\n\r\n".encode())
+    assert [read.raw for read in read_cases(path)] == [case]
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        ('{"id": SECRET', "not valid JSON at column 8"),
+        ('["SECRET"]', "not a JSON object"),
+        ("[" * 100_000, "nested too deeply"),
+        (GOOD, '"id" is the same as on line 1'),
+        ({"id": "b", "utterances": []}, '"consulted_on" is missing'),
+        ({"id": "b", "consulted_on": "2026-09-14"}, '"utterances" is missing'),
+        (GOOD | {"consulted_on": "2026-02-30"}, '"consulted_on" must be a real date'),
+        (GOOD | {"expected": "SECRET"}, '"expected" must be a real date'),
+        (GOOD | {"utterances": [{"words": "SECRET"}]}, 'item 1 of "utterances"'),
+        (GOOD | {"line": ["SECRET"]}, '"line" must be text'),
+        (GOOD | {"line": "\ud800"}, "a \\u escape is half of a surrogate pair"),
+    ],
+    ids=range(11),
+)
+def test_a_bad_line_gets_its_number_and_cause_and_is_not_quoted(tmp_path, bad, cause):
+    with pytest.raises(InputError) as raised:
+        read_cases(write(tmp_path, GOOD, "", bad))
+    assert f"line 3: {cause}" in str(raised.value)
+    assert "SECRET" not in str(raised.value)
+
+
+def test_resolve_prints_json_and_scores(cli, tmp_path):
+    path = write(tmp_path, GOOD, GOOD | {"id": "b", "expected": None}, GOOD | {"id": "c", "expected": "2026-10-19"})
+    printed = json.loads(cli("dates", "resolve", path, "--json").stdout)
+    assert printed["cases"][0] == {"id": "a", "date": "2026-10-19", "rule": "relative_only", "reason": None}
+    assert printed["scores"]["en"] == {"cases": 2, "right": 1, "wrong_date": 1, "missed": 0}
+    assert "1 of 2 (50.0%)" in cli("dates", "resolve", path).stdout
+
+
+def test_rewrite_prints_the_new_line_of_each_case_that_has_one(cli, tmp_path):
+    path = write(tmp_path, GOOD, GOOD | {"id": "b", "line": "Oct 12, 10:30"})
+    assert [case["line"] for case in json.loads(cli("dates", "rewrite", path, "--json").stdout)["cases"]] == [
+        "Oct 19, 10:30"
+    ]
+
+
+def test_a_bad_file_exits_2_without_a_traceback(cli, tmp_path):
+    result = cli("dates", "resolve", write(tmp_path, GOOD, "{"))
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "line 2" in result.stderr
+    assert "Traceback" not in result.stderr

@@ -1,0 +1,218 @@
+"""The rules, as small tables. Unless a row says otherwise the consultation is on Monday 14 September 2026."""
+
+import subprocess
+import sys
+from datetime import date, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from monitor.dates import Utterance, phrasings, resolve
+
+TODAY = date(2026, 9, 14)
+
+
+def decide(dialogue, today=TODAY):
+    return resolve(dialogue.split(" / "), today)
+
+
+def rows(table):
+    return [tuple(cell.strip() for cell in row.split("|")) for row in table.strip().splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("day", "rule", "dialogue"),
+    rows("""
+    2026-10-19 | explicit_with_weekday  | See you on Monday, October 19th.
+    2026-10-19 | explicit_with_weekday  | 次回は10月の19日、月曜日です。
+    2026-10-19 | agreed_last            | four weeks… no, we're closed then, make it October 19th
+    2026-10-05 | agreed_last            | 次は2週間後です。 / その週は出張なので3週間後でもいいですか。 / いいですよ。
+    2026-10-14 | explicit_near_relative | Come back in four weeks, on October 14th.
+    2026-10-19 | explicit_near_relative | 次は4週間後、10月19日です。
+    2026-12-10 | weekday_corrected      | Your review is Thursday the 10th of November.
+    2027-01-19 | weekday_corrected      | 次回は7月19日の火曜日です。
+    2026-10-20 | explicit_unique        | The MRI is on October 6th. I'll see you on October 20th.
+    2026-10-15 | explicit_unique        | 次は来月の15日に来てください。
+    2026-09-28 | relative_only          | I'll see you in a fortnight.
+    2026-09-29 | relative_only          | 再来週の火曜に来てください。
+    """),
+)
+def test_each_rule(day, rule, dialogue):
+    decision = decide(dialogue)
+    assert (str(decision.date), decision.rule, decision.reason) == (day, rule, None)
+
+
+@pytest.mark.parametrize(
+    ("rule", "dialogue"),
+    rows("""
+    explicit_with_weekday  | See you October 12th. / I can't make that. / Then Monday October 19th.
+    explicit_with_weekday  | See you in four weeks, on Wednesday October 14th.
+    agreed_last            | See you in two weeks. / I can't make that. / Four weeks then, October 14th.
+    explicit_near_relative | See you in four weeks, on October 14th.
+    """),
+)
+def test_where_two_rules_apply_the_earlier_wins(rule, dialogue):
+    assert decide(dialogue).rule == rule
+
+
+def test_an_interval_decides_where_the_weekday_fits_both_months():
+    today = date(2026, 8, 20)
+    assert decide("See you on Thursday December 17th.", today).date == date(2026, 12, 17)
+    assert decide("See you in four weeks, on Thursday December 17th.", today).date == date(2026, 9, 17)
+
+
+@pytest.mark.parametrize(
+    ("reason", "dialogue"),
+    rows("""
+    no_mention  | Take these for ten days. / My birthday is October 3rd.
+    no_mention  | The swelling should come down in a week and we'll get you back on your feet in six weeks.
+    no_mention  | She is here for her six week follow-up. / They told me to come back in two weeks.
+    no_mention  | No need for a follow-up. The mark will fade in two weeks.
+    no_mention  | 胃カメラは10月2日です。
+    conditional | If it gets worse, come back in three days.
+    conditional | 治らなければ1週間後に来てください。
+    withdrawn   | See you October 7th. / I can't do that day.
+    month_scale | See you in a month.
+    month_scale | 次は10月5日です。いや、やっぱり3ヶ月後にしましょう。
+    vague       | Come back in two to three weeks.
+    vague       | See you next Friday.
+    vague       | I'll see you two weeks after the surgery.
+    conflict    | Come back in four weeks, on October 20th.
+    conflict    | 次回は10月20日の木曜日です。
+    conflict    | Your next appointment is October 6th. / Okay. / Your next appointment is October 20th.
+    conflict    | See you on November 31st.
+    """),
+)
+def test_reasons_for_no_date(reason, dialogue):
+    decision = decide(dialogue)
+    assert (decision.date, decision.rule, decision.reason) == (None, None, reason)
+
+
+@pytest.mark.parametrize(
+    "dialogue",
+    [
+        "次は2週間後です。ご都合が悪ければお電話ください。",
+        "次は2週間後の午前でどうですか。 / 午前は無理です。 / では午後で。",
+        "See you in two weeks. If you can't make it, call us.",
+        "see you in two weeks do you have any questions / no",
+        "if it does n't get better we'll get an mri i wan na see you back in two weeks",
+        "i'll see you in two weeks and if that does n't work we'll try an injection",
+        "i'll see you in two weeks after your mri",
+        "ice it then come back in two weeks",
+    ],
+)
+def test_talk_that_only_sounds_like_an_objection_leaves_the_day_standing(dialogue):
+    assert decide(dialogue).date == date(2026, 9, 28)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "10月21日",
+        "10月の21日",
+        "１０月２１日",
+        "十月二十一日",
+        "10 月 の 21 日",
+        "10月の、えーと、21日",
+        "来月の21日",
+        "10/21",
+    ],
+)
+def test_japanese_spellings_and_their_evidence(words):
+    text = f"えー、次回は{words}です。"
+    decision = resolve(["お大事に。", text], TODAY)
+    (evidence,) = decision.evidence
+    assert decision.date == date(2026, 10, 21)
+    assert (evidence.utterance, text[evidence.start : evidence.end], evidence.text) == (1, words, words)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "October 21st",
+        "OCT. 21",
+        "21 October 2026",
+        "October, um, twenty-first",
+        "twenty first of October",
+        "2026-10-21",
+    ],
+)
+def test_english_spellings_and_their_evidence(words):
+    decision = decide(f"Um, so, uh, I'll see you on {words}.")
+    assert (decision.date, decision.evidence[0].text) == (date(2026, 10, 21), words)
+
+
+ONES = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+TEENS = ["ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"]
+CARDINALS = [*ONES, *TEENS, "twenty", *(f"twenty-{one}" for one in ONES), "thirty", "thirty one"]
+IRREGULAR = {"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth", "nine": "ninth"}
+KANJI = [tens + one for tens in ("", "十", "二十", "三十") for one in ("", *"一二三四五六七八九")][1:32]
+
+
+def ordinal(cardinal):
+    for ending, replacement in (*IRREGULAR.items(), ("twelve", "twelfth"), ("ty", "tieth"), ("", "th")):
+        if cardinal.endswith(ending):
+            return cardinal.removesuffix(ending) + replacement
+    return None
+
+
+@pytest.mark.parametrize("number", range(1, 32))
+def test_every_number_in_words(number):
+    cardinal, kanji = CARDINALS[number - 1], KANJI[number - 1]
+    dates = [f"See you October {cardinal}", f"See you the {ordinal(cardinal)} of October", f"次は十月の{kanji}日です"]
+    dates += [f"See you in October {ordinal(cardinal)}", f"次は来月{kanji}日です"]
+    intervals = [
+        f"See you in {cardinal} days",
+        f"See you in {number} days",
+        f"次は{kanji}日後です",
+        f"次は{number}日後",
+    ]
+    assert {decide(speech).date for speech in dates} == {date(2026, 10, number)}
+    assert {(decide(speech).date - TODAY).days for speech in intervals} == {number}
+
+
+def test_utterances_may_be_objects_mappings_or_strings():
+    text = "See you in two weeks."
+    forms = [[Utterance("patient", text)], [{"speaker": "clinician", "text": text}], [text], text]
+    assert {resolve(form, TODAY).date for form in forms} == {date(2026, 9, 28)}
+    assert resolve([text], datetime.fromisoformat("2026-09-14T23:00+09:00")).date == date(2026, 9, 28)
+    assert resolve([], TODAY).reason == "no_mention"
+
+
+SPEECH = (
+    "see you |in |on |the |next |two |99 |0 |weeks |months |days |October |may |31st |Friday |no |actually |or |later "
+    "|make it |if |after next |a |couple |to |um |, |. |? |\n|次回は|十|〇|2|31|9999|年|月|の|日|週間|ヶ月|後|来|第"
+    "|火曜|か|、|いや|その|翌週|半|令和|/|-|٣|İ|²"
+)
+WORDS = SPEECH.split("|")
+
+
+@given(st.lists(st.lists(st.sampled_from(WORDS), max_size=14).map("".join), max_size=4))
+def test_any_speech_gives_a_later_date_with_its_words_or_a_reason(texts):
+    decision = resolve(texts, TODAY)
+    assert (decision.date is None) == (decision.rule is None) == (decision.reason is not None)
+    assert decision.date is None or (decision.date > TODAY and decision.evidence)
+    assert all(texts[words.utterance][words.start : words.end] == words.text != "" for words in decision.evidence)
+    assert phrasings(texts)
+
+
+@pytest.mark.parametrize(
+    ("tags", "dialogue"),
+    rows("""
+    no_mention                                               | Take these for ten days.
+    month_day month_day_with_particle kanji_numerals weekday | 次回は十月の十九日、月曜日です。
+    interval_weeks month_day revision                        | See you in 4 weeks. No, make it October 19th.
+    month_scale                                              | 次は3ヶ月後です。
+    next_month_day ordinal_words                             | Come on the fifteenth of next month.
+    named_week relative_weekday                              | 再来週の火曜に来てください。
+    """),
+)
+def test_phrasings(tags, dialogue):
+    assert phrasings(dialogue.split(" / ")) == set(tags.split())
+
+
+def test_importing_the_library_loads_only_the_standard_library():
+    code = "import sys; known = set(sys.modules); import monitor.dates; print(*set(sys.modules) - known)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"monitor"}

@@ -1,0 +1,154 @@
+import logging
+from datetime import date, timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from monitor.dates import Decision, line_date, resolve, rewrite
+
+TODAY = date(2026, 9, 14)
+
+
+def decided(day):
+    return Decision(day, "explicit_unique", consulted_on=TODAY)
+
+
+@pytest.mark.parametrize(
+    ("line", "rewritten"),
+    [
+        ("October 12 (Mon) 10:30", "January 5 (Tue) 10:30"),
+        ("Mon 12th Oct, 2 pm, bring 7-day diary", "Tue 5th Jan, 2 pm, bring 7-day diary"),
+        ("MONDAY the twelfth of October 2026", "TUESDAY the fifth of January 2027"),
+        ("2026-10-12", "2027-01-05"),
+        ("10/13", "1/5"),
+        ("13/10/26", "05/01/27"),
+        ("12.10.2026", "05.01.2027"),
+        ("次回：１０月１２日（月）　１０：３０", "次回：１月５日（火）　１０：３０"),
+        ("令和8年十月十二日 月曜日", "令和9年一月五日 火曜日"),
+        ("4週間後(10月12日)採血あり", "16週間後(1月5日)採血あり"),
+        ("Review in 4 weeks, fasting", "Review on January 5, fasting"),
+        ("Oct 12; MRI on Oct 5; stop aspirin 3 days before", "Jan 5; MRI on Oct 5; stop aspirin 3 days before"),
+        ("10月12日 ※10月5日に採血、薬は28日分、1/2錠", "1月5日 ※10月5日に採血、薬は28日分、1/2錠"),
+        ("In 4 weeks for BP check on October 12", "In 16 weeks for BP check on January 5"),
+        ("Oct 12. Nil by mouth on Oct 12. Form due Oct 1", "Jan 5. Nil by mouth on Jan 5. Form due Oct 1"),
+        ("4週間後（10月5日に採血）", "1月5日（10月5日に採血）"),
+        ("To be arranged", "To be arranged"),
+    ],
+)
+def test_a_date_is_written_in_the_lines_own_style(line, rewritten):
+    assert rewrite(line, decided(date(2027, 1, 5))) == rewritten
+
+
+def test_an_interval_stays_an_interval_where_it_can():
+    assert rewrite("In one week at 9:00", decided(date(2026, 10, 19))) == "In five weeks at 9:00"
+
+
+@pytest.mark.parametrize(
+    ("speech", "line", "rewritten"),
+    [
+        ("次は3ヶ月後です", "3ヶ月後(12月14日頃) 採血あり", "3ヶ月後 採血あり"),
+        ("次は3ヶ月後です", "次回 12月14日(月) 10:30", "次回 3ヶ月後 10:30"),
+        ("次は3ヶ月後です", "3ヶ月後（12月14日（月）頃）10:30", "3ヶ月後 10:30"),
+        ("また来月診ましょう", "10月14日頃", "来月"),
+        ("See you in three months", "Return in 3 months (around Dec 14), fasting", "Return in 3 months, fasting"),
+        ("See you in a month", "Follow up on Wednesday, October 14 with labs", "Follow up in a month with labs"),
+        ("See you in a month", "To be arranged", "To be arranged"),
+        ("Take care", "October 12", "October 12"),
+        ("Take care", "in 4 weeks", "in 4 weeks"),
+    ],
+)
+def test_no_date_is_added_and_month_scale_speech_takes_a_computed_one_out(speech, line, rewritten):
+    decision = resolve([speech], TODAY)
+    assert rewrite(line, decision) == rewritten == rewrite(rewritten, decision)
+
+
+def test_the_valve_keeps_a_line_that_needs_too_many_changes():
+    decision = decided(date(2026, 10, 19))
+    assert rewrite("Oct 12, " * 6, decision) == "Oct 19, " * 6
+    assert rewrite("Oct 12, " * 7, decision) == "Oct 12, " * 7
+    assert rewrite("Tue, Oct 13", decision, limit=1) == "Tue, Oct 13"
+
+
+def test_the_valve_counts_changes_and_not_candidates():
+    assert rewrite("Oct 19 (Mon), " * 20 + "Oct 12", decided(date(2026, 10, 19))) == "Oct 19 (Mon), " * 20 + "Oct 19"
+
+
+def test_the_log_holds_counts_and_no_text(caplog):
+    with caplog.at_level(logging.INFO):
+        rewrite("Mr Tanaka, Oct 12 (Mon)", decided(date(2026, 10, 19)))
+        rewrite("Mr Tanaka, Oct 13 (Tue)", decided(date(2026, 10, 19)), limit=1)
+    assert caplog.messages == ["Tokens changed: 1", "Line kept: 2 tokens would change, and the limit is 1"]
+
+
+DAYS = st.integers(1, 300).map(lambda days: TODAY + timedelta(days))
+STYLES = st.sampled_from(
+    [
+        lambda day: f"{day:%A, %B} {day.day}, {day.year}",
+        lambda day: f"{day:%a} {day:%Y-%m-%d}",
+        lambda day: f"{day.month}月{day.day}日({'月火水木金土日'[day.weekday()]})",
+        lambda day: f"{day.year}年{day.month}月の{day.day}日",
+    ]
+)
+HEADS = st.sampled_from(["", "Next appointment: ", "次回予約：", "\t**Follow-up** – ", "髙橋様　"])
+NOTES = st.lists(
+    st.sampled_from(
+        [
+            " 10:30",
+            " at 9 am",
+            "　１４時３０分",
+            "; MRI on Oct 5",
+            " ※9月30日に採血",
+            ", 1/2 tab",
+            " 😀é\r",
+            " (Room 12)",
+        ]
+    ),
+    unique=True,
+).map("".join)
+
+
+@given(HEADS, STYLES, DAYS, DAYS, NOTES)
+def test_nothing_outside_the_tokens_changes(head, style, old, new, notes):
+    rewritten = rewrite(head + style(old) + notes, decided(new))
+    assert rewritten == head + style(new) + notes
+    assert line_date(rewritten, TODAY) == new
+
+
+PIECES = [
+    *(
+        "Oct 12",
+        "12 May",
+        "10/11",
+        "2026-10-12",
+        "Monday",
+        "(Tue)",
+        "in 4 weeks",
+        "in 3 months",
+        "next week",
+        "tomorrow",
+    ),
+    *(
+        "10月12日",
+        "(月)",
+        "4週間後",
+        "3ヶ月後",
+        "来月の15日",
+        "再来週の火曜",
+        "10:30",
+        "fasting",
+        "採血",
+        "(",
+        ")",
+        ";",
+    ),
+]
+DECISIONS = DAYS.map(decided) | st.sampled_from(["See you in a month", "次は3ヶ月後です", "Bye"]).map(
+    lambda speech: resolve([speech], TODAY)
+)
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=5).map(" ".join), DECISIONS)
+def test_rewriting_twice_is_rewriting_once(line, decision):
+    once = rewrite(line, decision)
+    assert rewrite(once, decision) == once
