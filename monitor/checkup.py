@@ -21,6 +21,7 @@ from monitor.measure.weekly import measure
 from monitor.rates import Rate
 from monitor.render.notices import fault_message
 from monitor.render.words import Words
+from monitor.source.transcripts import check_transcripts
 from monitor.weeks import Week
 
 RECENT_WEEKS = 4
@@ -59,6 +60,8 @@ def _database(config: Config, clock: datetime) -> Iterator[Finding]:
         source = meter.history.source
         proof, where = source.proof, " on a standby" if source.proof.standby else ""
         yield Finding("role", "ok", f"{proof.role} cannot write: a write was refused ({proof.sqlstate}){where}.")
+        if config.history.transcript or config.history.transcript_query:
+            check_transcripts(source)
         yield Finding("columns", "ok", "Every column and condition of [history] can be read.")
         if source.current_until != source.now:
             yield Finding("standby", "warning", "The standby is behind its primary.", "Restore replication.")

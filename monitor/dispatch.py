@@ -1,7 +1,6 @@
 """From a report to stored messages, and from the outbox to each channel."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from datetime import datetime
 
 from sqlalchemy import Connection
@@ -13,7 +12,6 @@ from monitor.ledger import outbox
 from monitor.ledger.outbox import Message
 from monitor.render.document import alert_as_json
 from monitor.render.letters import Rendered, failure_notice
-from monitor.render.page import Section
 from monitor.render.report import Report
 from monitor.weeks import Week
 
@@ -83,20 +81,12 @@ def by_mailbox(addresses: Iterable[str]) -> dict[str, str]:
 
 
 def _letter_that_fits(settings: Email, rendered: Rendered, clock: datetime) -> email.Letter:
-    """Long names can make a report too large. Its last sections matter least, and the HTML file keeps them."""
-    for shorter in _ever_shorter(rendered):
+    """Long names can make a report too large. The HTML file keeps what the email leaves out."""
+    for shorter in rendered.ever_shorter():
         letter = email.Letter(shorter.subject, shorter.text, shorter.html("cid:chart"), shorter.chart)
         if len(email.compose(settings, letter, settings.to[0], clock)) <= MOST_EMAIL_BYTES:
             break
     return letter
-
-
-def _ever_shorter(rendered: Rendered) -> Iterator[Rendered]:
-    yield rendered
-    values = rendered._values
-    for kept in reversed(range(len(sections := values["sections"]))):
-        left_out = Section("…", notes=[values["words"]("more", count=len(sections) - kept)])
-        yield replace(rendered, _values=values | {"sections": [*sections[:kept], left_out]})
 
 
 def _send(config: Config, message: Message) -> None:

@@ -12,7 +12,7 @@ from monitor.job import TREND_WEEKS, Assessment, gather
 from monitor.judge.alerts import Alert
 from monitor.judge.verdict import Judged
 from monitor.ledger import announcements, told
-from monitor.measure.meter import Progress
+from monitor.progress import Progress
 from monitor.render.report import Report
 from monitor.weeks import Week
 

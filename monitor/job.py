@@ -12,9 +12,10 @@ from monitor.judge.alerts import Alert
 from monitor.judge.verdict import Judged, Verdict, judge
 from monitor.ledger import measurements, told
 from monitor.ledger.file import open_ledger
-from monitor.measure.meter import Meter, Progress, Result, no_progress, with_meter
+from monitor.measure.meter import Meter, Result, with_meter
 from monitor.measure.rewrites import WEEKS_STUDIED, study_rewrites
 from monitor.measure.weekly import measure
+from monitor.progress import Progress, no_progress
 from monitor.rates import Rate
 from monitor.render.report import Report
 from monitor.weeks import Week

@@ -16,7 +16,7 @@ from monitor.job import Restatement
 from monitor.ledger import announcements, measurements, outbox, told
 from monitor.ledger.file import LEDGER_FAILURES, open_ledger
 from monitor.ledger.outbox import Message
-from monitor.measure.meter import Progress
+from monitor.progress import Progress
 from monitor.render.document import week_as_json
 from monitor.render.letters import render, write_report
 from monitor.render.report import Report

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from monitor.demo.visits import MONTH_SCALE, SECTIONS, Visit, line_for, pick, visit
 from monitor.weeks import Week
 
-SEED = 12
+SEED = 275
 WEEKS, WEEKS_OF_NEW_RELEASE, BROKEN_WEEK = 30, 5, 13
 RECORDS_A_WEEK, RECORDS_IN_BROKEN_WEEK = 157, 77
 SITES = {"Central": 30, "Harbour": 22, "Hillside": 18, "Riverside": 15, "Northgate": 15}
@@ -49,7 +49,7 @@ def history(last_week: Week, *, planted: bool = True) -> Iterator[Version]:
             if is_broken and number:
                 # The scribe's output gained a wrapper, its line was not extracted, and people typed it back in.
                 yield draft._replace(next_appointment_line="")
-                yield _saved(dice, draft)
+                yield _saved(dice, draft)._replace(recorded_at=drafted_at + timedelta(minutes=10))
             else:
                 yield from _versions(dice, draft, seen, planted)
 

@@ -8,12 +8,11 @@ from typing import TypeVar
 
 from monitor.config import Config
 from monitor.notes import ColumnReader, NoteReader, Reader
+from monitor.progress import Progress, no_progress
 from monitor.source.connection import ReadCancelledError, open_source
-from monitor.source.history import MICROSECOND, History, Progress, no_progress
+from monitor.source.history import MICROSECOND, History
 from monitor.source.history_sql import Selection
 from monitor.weeks import Week
-
-__all__ = ["Meter", "Progress", "Result", "no_progress", "open_meter", "reader_for", "with_meter"]
 
 ATTEMPTS = 3
 

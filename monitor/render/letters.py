@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from monitor.render import breakdowns
 from monitor.render.chart import chart, marks
 from monitor.render.compared import compared
 from monitor.render.headline import headline, usual_rate
-from monitor.render.notices import notice
+from monitor.render.notices import notices
 from monitor.render.page import Section
 from monitor.render.report import Report
 from monitor.render.rewritten import rewritten
@@ -25,8 +25,6 @@ from monitor.render.words import Words, label
 from monitor.templates import environment
 from monitor.weeks import Week
 
-# These keep an email under the 102 KB at which Gmail clips it.
-MOST_NOTICES = 8
 MOST_MISSED_WEEKS = 26
 MOST_PARTS = 4
 
@@ -44,18 +42,25 @@ class Rendered:
     def text(self) -> str:
         return environment().get_template("report.txt.j2").render(self._values)
 
+    def ever_shorter(self) -> Iterator["Rendered"]:
+        """Itself, and then with one section fewer each time: the last ones matter least."""
+        yield self
+        sections, words = self._values["sections"], self._values["words"]
+        for kept in reversed(range(len(sections))):
+            left_out = Section("…", notes=[words("sections_left_out", count=len(sections) - kept)])
+            yield replace(self, _values=self._values | {"sections": [*sections[:kept], left_out]})
+
 
 def render(report: Report) -> Rendered:
     config, words = report.config, Words(report.config)
     head, last = headline(report, words), report.last
-    news = report.news if report.is_backfill else report.news[-MOST_NOTICES:]
     values = {
         "language": config.language,
         "words": words,
         "head": head,
         "dates": words("date.week", dates=words.dates(last.week), week=last.week),
         "is_synthetic": report.is_synthetic,
-        "notices": [notice(report, alert, words) for alert in news],
+        "notices": notices(report, words),
         "chart_title": words("chart.title", dates=words.dates(report.weeks[0].week, last.week)),
         "chart_key": list(_chart_key(report, words)),
         "sections": [section for section in _sections(report, words) if section],

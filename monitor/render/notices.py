@@ -1,6 +1,7 @@
 """Alerts in words, each with the event to paste if the change is real or the week should be left out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from monitor.judge.alerts import Alert, Fault
 from monitor.judge.releases import Release, around
@@ -9,8 +10,18 @@ from monitor.render.report import Report
 from monitor.render.words import Words, label
 from monitor.weeks import Week
 
-MOST_RELEASES_NAMED = 3
+MOST_NOTICES, MOST_ADVISED, MOST_RELEASES_NAMED = 24, 4, 3
 TONES: dict[str, Tone] = {"rate_down": "better", "rate_back": "neutral", "rule_mix": "neutral", "scorer": "broken"}
+
+
+def notices(report: Report, words: Words) -> list[Notice]:
+    """The news. Where there is much, alerts on the rate and the scorer come first, and only the latest get advice."""
+    news = sorted(report.news, key=lambda alert: alert.kind in ("rule_mix", "segment"))
+    shown = news if report.is_backfill else news[:MOST_NOTICES]
+    advised = sorted(shown, key=lambda alert: alert.week)[-MOST_ADVISED:]
+    told = [notice(report, alert, words) for alert in shown]
+    told = [each if alert in advised else replace(each, advice=[]) for alert, each in zip(shown, told, strict=True)]
+    return told if shown == news else [*told, Notice("neutral", words("more", count=len(news) - len(shown)))]
 
 
 def notice(report: Report, alert: Alert, words: Words) -> Notice:

@@ -11,6 +11,7 @@ import psycopg
 from psycopg import postgres, pq
 from psycopg.sql import SQL, Composable
 
+from monitor.progress import Progress, no_progress
 from monitor.source.connection import Source
 from monitor.source.history_sql import NOTHING, TRUE, EarlierDrafts, HistorySql, Selection
 from monitor.source.queries import query
@@ -34,12 +35,6 @@ ROWS_WORTH_AN_INDEX = 100_000
 ROWS_TO_JUDGE_CUTS_BY = 4000
 
 Result = TypeVar("Result")
-Progress = Callable[[float, float], None]
-"""Takes how much is done, and of how much."""
-
-
-def no_progress(done: float, total: float) -> None:
-    pass
 
 
 def microseconds(moment: datetime) -> int:

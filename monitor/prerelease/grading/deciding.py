@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from monitor.prerelease.grading.endpoint import Endpoint
 from monitor.prerelease.grading.model import TOO_LONG, Model
 from monitor.prerelease.grading.prompt import ANSWER_SCHEMA, Chat, question, second_question
 from monitor.prerelease.grading.scenario import Criterion, Decision, Outcome, Scenario, ungraded
+from monitor.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,7 @@ class Asking:
     cache: Path | None
 
 
-def decide_all(
-    scenarios: Sequence[Scenario], asking: Asking, show: Callable[[float, float], None]
-) -> dict[str, list[list[Decision]]]:
+def decide_all(scenarios: Sequence[Scenario], asking: Asking, show: Progress) -> dict[str, list[list[Decision]]]:
     """By scenario id, each criterion's decision in each round."""
     decided = asyncio.run(_work_through(scenarios, asking, show))
     return {
@@ -39,7 +38,7 @@ def decide_all(
 
 
 async def _work_through(
-    scenarios: Sequence[Scenario], asking: Asking, show: Callable[[float, float], None]
+    scenarios: Sequence[Scenario], asking: Asking, show: Progress
 ) -> dict[tuple[str, int, int], Decision]:
     model = Model(asking.endpoint, asking.timeout)
     total = asking.rounds * sum(len(scenario.rubric) for scenario in scenarios)

@@ -1,7 +1,7 @@
 """Confirm green, break each guard in turn, and confirm green again."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from functools import partial
@@ -12,6 +12,7 @@ from monitor.prerelease.mutation.edit import find_lines, replaced
 from monitor.prerelease.mutation.plan import Mutation, Plan
 from monitor.prerelease.mutation.workspace import Workspace, open_workspace
 from monitor.prerelease.shell import Finished, in_parallel
+from monitor.progress import Progress, no_progress
 
 GREEN_TIMEOUT = 600
 # Without a stated time-out, a mutation gets a multiple of what its command took when green, and a margin.
@@ -51,7 +52,7 @@ class Trial:
         return not self.red_before and not self.red_after and self.caught == len(self.results)
 
 
-def run_trial(plan: Plan, jobs: int = 1, show: Callable[[float, float], None] = lambda done, total: None) -> Trial:
+def run_trial(plan: Plan, jobs: int = 1, show: Progress = no_progress) -> Trial:
     timeouts = _green_timeouts(plan.mutations)
     done = count(1)
 

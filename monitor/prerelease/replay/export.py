@@ -16,11 +16,12 @@ from monitor.errors import InputError
 from monitor.figures import NONE
 from monitor.files import new_private_file
 from monitor.measure.listing import Record, list_records
-from monitor.measure.meter import Meter, Progress, open_meter
+from monitor.measure.meter import Meter, open_meter
 from monitor.notes import UnreadableNoteError
 from monitor.prerelease.replay.answers import date_of, rightly_has_no_date
 from monitor.prerelease.replay.receipt import Phrasings, Receipt, Skip, skipped_lines
 from monitor.prerelease.replay.utterances import UnreadableTranscriptError, read_utterances
+from monitor.progress import Progress
 from monitor.source.transcripts import LONGEST, Consultation, check_transcripts, consultations
 from monitor.weeks import midnight
 

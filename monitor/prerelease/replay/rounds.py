@@ -1,6 +1,6 @@
 """Every case in every round."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 from threading import Event
@@ -10,11 +10,10 @@ from monitor.prerelease.replay.journal import answer_key, open_journal
 from monitor.prerelease.replay.pipeline import Command, ask_resolver, question
 from monitor.prerelease.replay.scoring import Replay, Replayed
 from monitor.prerelease.shell import in_parallel
+from monitor.progress import Progress
 
-Show = Callable[[float, float], None]
 
-
-def replay_resolver(cases: Sequence[Case], rounds: int, show: Show) -> Replay:
+def replay_resolver(cases: Sequence[Case], rounds: int, show: Progress) -> Replay:
     replayed = []
     for case in cases:
         replayed.append(Replayed(case, tuple(ask_resolver(case, round_) for round_ in range(1, rounds + 1))))
@@ -23,7 +22,7 @@ def replay_resolver(cases: Sequence[Case], rounds: int, show: Show) -> Replay:
 
 
 def replay_command(
-    cases: Sequence[Case], rounds: int, show: Show, *, path: Path, command: Command, jobs: int, resume: bool
+    cases: Sequence[Case], rounds: int, show: Progress, *, path: Path, command: Command, jobs: int, resume: bool
 ) -> Replay:
     """Cases run side by side, and each one's rounds in order. `path` is the case file."""
     done = count(1)
