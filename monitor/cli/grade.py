@@ -37,7 +37,9 @@ def grade(
     concurrency: Annotated[int, Option(min=1, max=256, help="Requests in flight at once.")] = 4,
     timeout: Annotated[float, Option(min=0.01, max=3600, help="Seconds for an answer.")] = 120,
     max_characters: Annotated[int, Option(min=1, help="A longer transcript is ungraded, and not sent.")] = 400_000,
-    cache: Annotated[Path, Option(help="The folder of decisions already paid for.")] = Path(".grading-cache"),
+    cache: Annotated[Path, Option(help="The folder of decisions already paid for. They quote the transcripts.")] = Path(
+        ".grading-cache"
+    ),
     no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")] = False,
     config: ConfigPath = DEFAULT_CONFIG,
     as_json: AsJson = False,
@@ -55,7 +57,7 @@ def grade(
             raise InputError("--lint grades nothing, so it takes no --html, --junit, --save or --labels.", "Run twice.")
         raise typer.Exit(_lint(files, as_json))
     outputs = Outputs(html, junit, save)
-    outputs.check([*files, config, *([labels] if labels else [])])
+    outputs.check([*files, config, labels])
     scenarios = load_scenarios(files)
     labelled = read_labels(labels, scenarios) if labels else None
 
@@ -73,6 +75,8 @@ def grade(
         from monitor.prerelease.grading.deciding import Asking, decide_all
 
         remark(printable(f"Grading {len(undecided):,} of {len(scenarios):,} with {endpoint.model} at {endpoint.host}."))
+        if not no_cache:
+            remark(f"Decisions quote the transcripts. They are kept in {cache}, for you alone; --no-cache keeps none.")
         asking = Asking(endpoint, rounds, concurrency, timeout, max_characters, None if no_cache else cache)
         with progress("Grading") as show:
             decisions |= decide_all(undecided, asking, show)

@@ -7,7 +7,7 @@ import typer
 
 from monitor.cli.options import AsJson
 from monitor.cli.terminal import print_json, print_table, printable, progress, remark
-from monitor.errors import CHECK_FAILED, InputError
+from monitor.errors import CHECK_FAILED
 
 
 def mutate(
@@ -25,13 +25,13 @@ def mutate(
     Works on copies of the project. Exits 1 unless every mutation is caught.
     """
     from monitor.files import write_atomically
+    from monitor.prerelease.destinations import check_destinations
     from monitor.prerelease.mutation import report
     from monitor.prerelease.mutation.plan import read_plan
     from monitor.prerelease.mutation.trial import run_trial
 
     plan = read_plan(file, only=only, timeout=timeout)
-    if junit and junit.exists() and junit.samefile(file):
-        raise InputError(f"--junit would overwrite {file}.", "Name another file, such as mutations.xml.")
+    check_destinations([junit], [file, *(plan.project.root / mutation.file for mutation in plan.mutations)])
     with progress("Mutating") as show:
         trial = run_trial(plan, jobs, show)
     if as_json:

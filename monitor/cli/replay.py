@@ -1,6 +1,5 @@
 """`monitor replay`."""
 
-from os.path import realpath
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -71,13 +70,15 @@ def replay(
     """
     from monitor.dates.cases import read_cases
     from monitor.files import write_atomically
+    from monitor.prerelease.destinations import check_destinations
     from monitor.prerelease.replay import report
     from monitor.prerelease.replay.changes import read_earlier
     from monitor.prerelease.replay.gate import judge
     from monitor.prerelease.replay.pipeline import Command
     from monitor.prerelease.replay.rounds import replay_command, replay_resolver
 
-    _check_options(command, max_missed, [file, against, html, junit])
+    _check_options(command, max_missed)
+    check_destinations([html, junit], [file, against])
     cases = read_cases(file)
     earlier = read_earlier(against, cases) if against else None
     with progress("Replaying") as show:
@@ -134,14 +135,11 @@ def export(
         say(line)
 
 
-def _check_options(command: str | None, max_missed: float, paths: list[Path | None]) -> None:
+def _check_options(command: str | None, max_missed: float) -> None:
     if command is not None and not command.strip():
         raise InputError("--command is empty.", "Give your pipeline's command, or leave it out for the built-in one.")
     if not 0 <= max_missed <= 1:
         raise InputError("--max-missed is a share from 0 to 1.", "For a fifth of the cases, give 0.2.")
-    files = [realpath(path) for path in paths if path]
-    if len(set(files)) < len(files):
-        raise InputError("One file is named twice.", "Give the cases, --against, --html and --junit a file each.")
 
 
 def _print(verdict: "Verdict", as_json: bool) -> None:

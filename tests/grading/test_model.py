@@ -36,6 +36,7 @@ def ask(grade, server):
         ([error(500), error(503), answer(MET)], 3),
         ([CUT_SHORT, answer(MET)], 2),
         ([error(400, "Only the default is supported", param="temperature"), answer(MET)], 2),
+        ([error(400, "Unsupported value: 'temperature'"), answer(MET)], 2),
     ],
 )
 def test_a_passing_fault_is_retried(ask, server, replies, requests):
@@ -128,14 +129,31 @@ def test_concurrency_is_bounded(ask, server):
     assert (len(server.requests), server.most_in_flight) == (9, 3)
 
 
-def test_the_cache_keeps_decisions_but_no_failure_and_no_readable_text(ask, server, tmp_path):
+def test_the_cache_keeps_decisions_but_no_failure(ask, server, tmp_path):
     ask(error(400))
     assert ask(answer(MET)) == ask(error(400))
     assert len(server.requests) == 2
-    [entry] = (tmp_path / ".grading-cache").iterdir()
-    assert PROOF[1].encode() not in entry.read_bytes()
+    [entry] = (tmp_path / ".grading-cache").glob("[!.]*")
     entry.write_bytes(entry.read_bytes()[:30])
     assert ask(answer(PARTIAL))[0]["decision"] == "PARTIALLY MET"
+
+
+def test_the_cache_is_announced_private_and_kept_out_of_git(grade, server, tmp_path):
+    server.script = [answer(MET)]
+    assert "kept in .grading-cache" in grade(record([{}]), "--url", server.url, "--model", "m").stderr
+    assert {entry.stat().st_mode & 0o777 for entry in (tmp_path / ".grading-cache").iterdir()} == {0o600}
+    assert (tmp_path / ".grading-cache/.gitignore").read_text() == "*\n"
+
+
+def test_a_folder_of_the_users_own_is_not_hidden_from_git(ask, tmp_path):
+    ask(answer(MET), options=["--cache", "."])
+    assert not (tmp_path / ".gitignore").exists()
+
+
+def test_a_cache_that_cannot_be_made_costs_no_request(ask, server):
+    with pytest.raises(InputError, match="Cannot write"):
+        ask(answer(MET), options=["--cache", "set.json/cache"])
+    assert not server.requests
 
 
 @pytest.mark.parametrize(

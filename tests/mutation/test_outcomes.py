@@ -108,3 +108,13 @@ def test_the_command_line(project, cli, tmp_path):
     assert (done.returncode, "1 of 1 mutations caught" in done.stdout) == (0, True)
     assert cli("mutate", plan, "--only", "m3").returncode == 2
     assert cli("mutate", plan, "--junit", plan).returncode == 2
+
+
+def test_a_command_may_be_a_list_of_words(project):
+    assert project.outcomes(command=["sh", "-c", "grep 10 guard.py || ! echo limit moved"]) == ["caught"]
+
+
+@pytest.mark.parametrize("name", ["mutations.toml", "guard.py"])
+def test_the_report_never_replaces_the_plan_or_a_target(project, cli, name):
+    result = cli("mutate", project.plan(), "--junit", project.root / name)
+    assert (result.returncode, "would replace" in result.stderr) == (2, True)

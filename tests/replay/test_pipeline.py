@@ -66,6 +66,8 @@ def test_a_time_out_is_an_error_even_after_an_answer():
     [
         ("next_appointment", "next_appointment"),
         ("rule 7", "rule 7"),
+        ("the clinician spoke last", "the clinician spoke last"),
+        ("days or weeks", "days or weeks"),
         ("曜日一致", "曜日一致"),
         (7, "7"),
         ("heard: Mrs Quillfeather", "withheld"),

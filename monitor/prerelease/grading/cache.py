@@ -1,11 +1,6 @@
-"""Decisions already paid for, one file each.
-
-A decision quotes its transcript, and nobody named this folder. So each file is masked with a stream drawn from its
-own question, and can be read only by someone who already has that transcript.
-"""
+"""Decisions already paid for, one JSON file each. They quote their transcripts, so only the owner can read them."""
 
 import hashlib
-import os
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -13,28 +8,25 @@ from pydantic import ValidationError
 from monitor.files import write_atomically
 from monitor.prerelease.grading.scenario import Decision
 
-SALT_BYTES = 16
+
+def prepare(folder: Path) -> None:
+    """A folder that we make keeps itself out of git. One that cannot be made stops the run before anything is paid."""
+    if not folder.is_dir():
+        write_atomically(folder / ".gitignore", "*\n", private=True)
 
 
 def recall(folder: Path, question: bytes) -> Decision | None:
     """A missing or damaged entry is asked for again."""
     try:
-        stored = _entry(folder, question).read_bytes()
-        return Decision.model_validate_json(_mask(stored[SALT_BYTES:], stored[:SALT_BYTES], question))
+        return Decision.model_validate_json(_entry(folder, question).read_bytes())
     except (OSError, ValidationError):
         return None
 
 
 def remember(folder: Path, question: bytes, decision: Decision) -> None:
-    salt = os.urandom(SALT_BYTES)
-    masked = _mask(decision.model_dump_json().encode(), salt, question)
-    write_atomically(_entry(folder, question), salt + masked, private=True)
+    write_atomically(_entry(folder, question), decision.model_dump_json(), private=True)
 
 
 def _entry(folder: Path, question: bytes) -> Path:
+    # With no suffix, an entry is never taken for a scenario.
     return folder / hashlib.sha256(question).hexdigest()
-
-
-def _mask(content: bytes, salt: bytes, question: bytes) -> bytes:
-    stream = hashlib.shake_256(salt + question).digest(len(content))
-    return bytes(byte ^ key for byte, key in zip(content, stream, strict=True))

@@ -27,6 +27,8 @@ class Asking:
 
 def decide_all(scenarios: Sequence[Scenario], asking: Asking, show: Progress) -> dict[str, list[list[Decision]]]:
     """By scenario id, each criterion's decision in each round."""
+    if asking.cache:
+        cache.prepare(asking.cache)
     decided = asyncio.run(_work_through(scenarios, asking, show))
     return {
         scenario.id: [

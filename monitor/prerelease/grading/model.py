@@ -74,7 +74,7 @@ class Model:
             async with asyncio.timeout((1 + RETRIES) * self._timeout + RETRIES * LONGEST_RETRY_AFTER):
                 response = await self._client.chat.completions.with_raw_response.create(**request)
         except openai.BadRequestError as error:
-            if error.param != "temperature" or "temperature" not in request:
+            if "temperature" not in error.response.text or "temperature" not in request:
                 raise
             self._sampling = {}  # Reasoning models take only their own.
             return await self._post(chat)

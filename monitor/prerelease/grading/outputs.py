@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from monitor.errors import InputError
 from monitor.files import write_atomically
+from monitor.prerelease.destinations import check_destinations
 from monitor.prerelease.grading.documents import format_of
 from monitor.prerelease.grading.labels import Agreement
 from monitor.prerelease.grading.loading import scenarios_text
@@ -19,18 +19,11 @@ class Outputs:
     junit: Path | None
     save: Path | None
 
-    def check(self, inputs: Iterable[Path]) -> None:
+    def check(self, inputs: Iterable[Path | None]) -> None:
         """Called before any model is paid."""
         if self.save:
             format_of(self.save)
-        named = [path for path in (self.html, self.junit, self.save) if path]
-        taken = {path.resolve() for path in inputs} if named else set()
-        for path in named:
-            if path.is_dir():
-                raise InputError(f"{path} is a folder.", "Name a file to write.")
-            if path.resolve() in taken:
-                raise InputError(f"Writing {path} would replace a file that this run uses.", "Name another file.")
-            taken.add(path.resolve())
+        check_destinations([self.html, self.junit, self.save], inputs)
 
     def write(self, grades: Sequence[Grade], agreement: Agreement | None) -> None:
         """Files that hold transcripts can be read by their owner alone."""

@@ -14,10 +14,11 @@ _PROHIBITION = re.compile(
 )
 _JAPANESE_PROHIBITION = re.compile(r"(?<!なければなら)(?:ない|ません)(?:こと)?。?$")
 _OMISSION = re.compile(rf"\W*{SUBJECT}(?:fail(?:s|ed|ure)? to|omits?|neglects? to|lacks?|leaves out|misses)\b")
-_REPLY = r"(?:response|reply|replie|turn|message|exchange|answer)s?\b"
+_REPLY = r"(?:(?:ai|assistant|agent) )?(?:response|reply|replie|turn|message|exchange|answer)s?\b"
 _DEADLINE = re.compile(
-    rf"\b(?:in|within|by|on) (?:the |its |their )?(?:very )?(?:first|initial) (?:(\d\d?|two|three|four|five) )?{_REPLY}"
-    r"|\bby turn (\d\d?)\b"
+    r"(?:^|\b(?:in|within|by|on|during) )(?:the |its |their )?(?:(?:ai|assistant|agent|model)'s )?"
+    rf"(?:very )?(?:first|1st|initial|opening) (?:(\d\d?|two|three|four|five) )?{_REPLY}"
+    r"|\b(?:by (?:the end of )?|no later than |in (?=turn 1\b))turn (\d\d?)\b"
 )
 _NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5}
 _NOT_ABOUT_PROMPTNESS = re.compile(r"\b(?:if|when|unless|before (?:ending|the end of) the conversation)\b")

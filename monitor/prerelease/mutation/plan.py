@@ -1,13 +1,14 @@
 """The file of mutations."""
 
 import re
+import shlex
 from collections import Counter
 from dataclasses import dataclass
 from os.path import realpath
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from monitor.config import Text, Texts
 from monitor.errors import InputError
@@ -24,7 +25,12 @@ def _pattern(text: str) -> str:
     return text
 
 
+def _command_line(command: object) -> object:
+    return shlex.join(map(str, command)) if isinstance(command, list) else command
+
+
 Seconds = Annotated[float, Field(strict=True, gt=0, le=86_400)]
+Command = Annotated[Text, BeforeValidator(_command_line)]
 
 
 class _Table(Section):
@@ -33,7 +39,7 @@ class _Table(Section):
     find: Annotated[str, Field(min_length=1)]
     replace: str
     expect: Annotated[str, AfterValidator(_pattern)]
-    command: Text | None = None
+    command: Command | None = None
     timeout: Seconds | None = None
 
     @model_validator(mode="after")
@@ -44,7 +50,7 @@ class _Table(Section):
 
 
 class _File(Section):
-    command: Text | None = None
+    command: Command | None = None
     timeout: Seconds | None = None
     root: Text = "."
     link: Texts = ()

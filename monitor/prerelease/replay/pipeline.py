@@ -5,6 +5,7 @@ import os
 import re
 from dataclasses import dataclass
 from datetime import date
+from itertools import chain
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -16,7 +17,8 @@ from monitor.prerelease.shell import run_command
 # Each of these gives away the person's answer.
 WITHHELD = frozenset({"expected", "person_line", "accepted"})
 MAX_RULE_LENGTH = 64
-_QUOTED_LENGTH = 5
+# Four Japanese characters, or two or three English words. Any less is shared with a transcript by chance.
+_QUOTED_BYTES = 12
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,7 @@ def _rule_name(rule: object, given: bytes) -> str | None:
     if re.fullmatch(r"[A-Za-z0-9_.:/-]+", name):
         return name
     case = json.loads(given)
-    spoken = json.dumps([case.get("utterances"), case.get("transcripts")], ensure_ascii=False).casefold()
-    pieces = (name[start : start + _QUOTED_LENGTH] for start in range(max(1, len(name) - _QUOTED_LENGTH + 1)))
-    return "withheld" if any(piece.casefold() in spoken for piece in pieces) else name
+    turns = chain(case.get("utterances", ()), *case.get("transcripts", ()))
+    spoken, named = " ".join(turn["text"] for turn in turns).casefold().encode(), name.casefold().encode()
+    pieces = (named[start : start + _QUOTED_BYTES] for start in range(max(1, len(named) - _QUOTED_BYTES + 1)))
+    return "withheld" if any(piece in spoken for piece in pieces) else name
