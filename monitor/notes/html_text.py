@@ -59,6 +59,7 @@ class _Page:
         self._lines: list[str] = []
         self._runs: list[tuple[_Marks, str]] = []
         self._marker = ""
+        self._cell_is_empty = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if tag in _NOT_A_LEVEL:
@@ -66,6 +67,8 @@ class _Page:
         check_depth(len(self._open))
         context = _inside(self._open[-1], tag, attributes.get("style", "") if attributes else "")
         self._open.append(context)
+        if tag in ("td", "th", "dd"):
+            self._cell_is_empty = True
         if tag == "br":
             self._end_line()
         elif tag in _BLOCKS:
@@ -83,6 +86,9 @@ class _Page:
             self._end_block()
             if tag == "li" or tag in _HEADINGS:
                 self._marker = ""
+            # A rule, or a label whose cell was cleared would take the next row's name for its value.
+            if tag in ("tr", "dd") and self._cell_is_empty:
+                self._lines += ["---", ""]
 
     def data(self, text: str) -> None:
         context = self._open[-1]
@@ -106,7 +112,7 @@ class _Page:
         self._runs.clear()
         if line.strip():
             line = self._marker + (line if self._open[-1].keeps_breaks else line.lstrip(" \t"))
-            self._marker = ""
+            self._marker, self._cell_is_empty = "", False
         self._lines.append(line)
 
     def _end_block(self) -> None:

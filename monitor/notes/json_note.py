@@ -38,6 +38,10 @@ class JsonNotes:
     def line(self, text: str) -> str:
         return self._line(_parse(text))
 
+    def words(self, text: str) -> str:
+        """All the keys and values, with nothing left of how they were spelt or ordered."""
+        return _flat(self._sections(_Member("", "", _parse(text)), 0, in_line=False))
+
     def _line(self, document: Any) -> str:
         # Sorted by label, so that moving one of several under a wrapper does not reorder them.
         labelled = sorted(self._labelled(document), key=lambda member: member.key)

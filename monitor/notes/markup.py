@@ -31,6 +31,17 @@ _HASHES = re.compile(rf"\s*+(#{{1,6}}+)(?:\s|(?<=##)|(?=[^\x00-\x7f])){_LEAD}(.*
 _BRACKETS = re.compile(rf"{_LEAD}[*_]*+[{_OPENING}]\s*+({_WORDS})\s*+:?[{CLOSING}](?!{LINK})[*_]*+\s*+:?(.*)")
 # A colon between digits is a time, and one before slashes is an address.
 _LABEL = re.compile(rf"{_LEAD}[*_]*+({_WORDS})[*_]*+\s*+:(?!//|(?<=\d:)\d)(?:[*_]++(?!\S))?(.*)")
+# Names with digits or signs in them: "24h urine:", "Problem #2:", "SpO2 (%):", "【2型糖尿病】".
+_ODD_NAME = r"(?=[#\d]{0,4}+ ?[^\W\d_])(?![a-z]|\d++ )[\w'’/&.,()\-・、#%°+? ]{1,40}+"
+_ODD_BRACKETS = re.compile(rf"{_LEAD}[*_]*+[{_OPENING}]({_ODD_NAME})[{CLOSING}](?!{LINK})[*_]*+\s*+:?(.*)")
+_ODD_LABEL = re.compile(rf"{_LEAD}[*_]*+({_ODD_NAME})\**+:(?!//|(?<=\d:)\d)(?:[*_]++(?!\S))?(.*)")
+_DATE_OR_SENTENCE = re.compile(
+    r"\d ?(?:[年月日時週/]|.月|(?:st|nd|rd|th|[ap]\.?m|[dwm]|wks?|mos?)\b)|\d-\d|\. |(?:day|week|month|year)s?\b"
+    r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*+,? \d"
+    r"|\d (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)",
+    re.IGNORECASE,
+)
+_BEFORE_DASH = re.compile(rf"{_LEAD}[*_]*+({_WORDS})[*_]*+\s++[-–—]\s(.*)")
 _BOLD = re.compile(rf"\s*+(?:\*\*|__)({_WORDS})(?:\*\*|(?<=__))\s*+")
 _BARE = re.compile(rf"\s*+(?:[■□◆◇●]\s*+)?({_WORDS})\s*+")
 _UNDERLINE = re.compile(r"\s*+(?:={3,}+|-{3,}+)\s*+")
@@ -52,6 +63,7 @@ USUAL_HEADINGS = frozenset(
         *("Subjective", "Objective", "Assessment", "Plan", "Assessment and plan", "Chief complaint", "History"),
         *("History of present illness", "Review of systems", "Examination", "Physical exam", "Physical examination"),
         *("Findings", "Results", "Impression", "Diagnosis", "Medications", "Allergies", "Advice", "Instructions"),
+        *("Medication", "Prescription", "Prescriptions", "Vitals", "Vital signs", "Past medical history"),
         *("主訴", "現病歴", "既往歴", "所見", "身体所見", "評価", "診断", "計画", "方針", "治療方針", "処方", "備考"),
     )
 )
@@ -139,6 +151,11 @@ def heading(line: str, next_line: str) -> Heading | None:
     if match := _BRACKETS.match(line):
         return Heading(Style.BRACKETS, match[1], match[2])
     if match := _LABEL.match(line):
+        return Heading(Style.COLON, match[1].rstrip("_"), match[2])
+    for style, pattern in ((Style.BRACKETS, _ODD_BRACKETS), (Style.COLON, _ODD_LABEL)):
+        if (match := pattern.match(line)) and not _DATE_OR_SENTENCE.search(match[1]):
+            return Heading(style, match[1].rstrip("_"), match[2])
+    if (match := _BEFORE_DASH.match(line)) and match[1][0].isupper() and section_key(match[1]) in USUAL_HEADINGS:
         return Heading(Style.COLON, match[1].rstrip("_"), match[2])
     bold = _BOLD.fullmatch(line)
     if not (match := bold or _BARE.fullmatch(line)):

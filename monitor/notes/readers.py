@@ -1,6 +1,7 @@
 """Read a version of a record, whether the line has a column of its own or lies in a whole note."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Protocol
 
 from monitor.notes.json_note import JsonNotes
@@ -16,6 +17,7 @@ READER_VERSION = 1
 Version = tuple[str | None, ...]
 
 _ALWAYS_SMALL_ENOUGH = MAX_NOTE_BYTES // 4
+_ANY_JSON = JsonNotes(frozenset(), frozenset())
 
 
 class Reader(Protocol):
@@ -38,14 +40,14 @@ class ColumnReader:
         self._columns = [(at, name) for at, name in enumerate(rest_names, 1) if section_key(name) not in ignored]
 
     def read(self, version: Version) -> Note:
-        found = tuple(Section(name, normalise(version[at])) for at, name in self._columns)
+        found = tuple(Section(name, _column(version[at])) for at, name in self._columns)
         return Note(self.line(version), found, found)
 
     def line(self, version: Version) -> str:
-        return normalise(version[0])
+        return _column(version[0])
 
     def line_change(self, before: Version, after: Version) -> LineChange | None:
-        old, new = normalise(before[0]), normalise(after[0])
+        old, new = _column(before[0]), _column(after[0])
         if old == new:
             return None
         return LineChange(old, new, before[1:] == after[1:] or self.read(before).rest == self.read(after).rest)
@@ -124,6 +126,14 @@ class _JsonReader:
     def line_change(self, before: Version, after: Version) -> LineChange | None:
         old, new = self.line(before), self.line(after)
         return None if old == new else LineChange(old, new, self.read(before).rest == self.read(after).rest)
+
+
+def _column(text: str | None) -> str:
+    """A `json` or `text` column keeps the order of an object's keys, which programs shuffle when they save it again."""
+    if text and text[0] in "{[":
+        with suppress(UnreadableNoteError):
+            return _ANY_JSON.words(text)
+    return normalise(text)
 
 
 def _keys(names: Iterable[str]) -> frozenset[str]:

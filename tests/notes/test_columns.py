@@ -28,3 +28,11 @@ def test_each_column_is_a_section():
 
 def test_with_no_other_columns_every_change_is_alone():
     assert ColumnReader([]).line_change(("a",), ("b",)).alone
+
+
+def test_json_in_a_column_is_compared_by_its_content():
+    reader, before = ColumnReader(["body"]), ('{"date": "12 Oct", "time": "9"}', '{"a": "咳", "b": [1]}')
+    assert reader.line_change(before, ('{"time":"9","date":"12 Oct"}', "other")) is None
+    assert reader.line_change(before, ("[to be booked]", '{"b":[1.0],"a":"\\u54b3"}')).alone
+    assert not reader.line_change(before, ("[to be booked]", '{"a": [1], "b": "咳"}')).alone
+    assert reader.line(("[to be booked]", None)) == "[to be booked]"

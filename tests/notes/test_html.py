@@ -73,6 +73,13 @@ def test_inline_tags(before, after, same):
         ("<h3>Plan</h3><p>Rest</p><p>Ice</p>", "<p><b>Plan</b></p><ol><li>Rest</li><li>Ice</li></ol>", "nothing"),
         ("<p>Follow-up: 12 Oct</p>", "<p><s>Follow-up: 12 Oct</s></p>", "line"),
         ("<p>Rest</p>", "<p>Rest</p><h3>Follow-up</h3><p>12 Oct</p>", "line"),
+        *(
+            (layout.format("12 Oct"), layout.format("&nbsp;"), "line")
+            for layout in (
+                "<table><tr><th>Follow-up<td>{}<tr><th>Dose<td>5 mg</table>",
+                "<dl><dt>Follow-up<dd><p>{}</p><dt>Dose<dd>5 mg</dl>",
+            )
+        ),
         ("<tr><th>Last saved:<td>10:42", "<tr><th>Last saved:<td>10:43", "nothing"),
         ("<p>Last saved: 10:42</p><p>Rest</p>", "<p>Last saved: 10:43</p><p>Ice</p>", "rest"),
     ],
