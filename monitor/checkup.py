@@ -63,6 +63,9 @@ def _database(config: Config, clock: datetime) -> Iterator[Finding]:
         if config.history.transcript or config.history.transcript_query:
             check_transcripts(source)
         yield Finding("columns", "ok", "Every column and condition of [history] can be read.")
+        if (sequence := config.history.sequence) and source.relation.type_of(sequence) in ("text", "varchar", "bpchar"):
+            fix = f"If it holds numbers, use a query that gives it as {sequence}::bigint."
+            yield Finding("sequence", "warning", f"{sequence} is text, in which 10 comes before 9.", fix)
         if source.current_until != source.now:
             yield Finding("standby", "warning", "The standby is behind its primary.", "Restore replication.")
         for column in meter.history.missing_indexes():

@@ -161,6 +161,10 @@ def _column_mistakes(relation: Relation, history: config.History) -> Iterator[st
             yield f"history.{key}: the query has several columns called {name}. Rename or drop all but one."
         elif key == "rest" and relation.exact_name(name) == line:
             yield f"history.rest: {name} is the line's own column, so no change could be to the line alone."
+        elif key == "record_id" and (kind == "record" or kind.startswith("_")):
+            yield f"history.{key}: {name} is a row or an array. Use a query that gives it as {name}::text."
+        elif key in ("line", "note") and kind == "bytea":
+            yield f"history.{key}: {name} is bytea. Use a query that gives it as convert_from({name}, 'UTF8')."
         elif key == "recorded_at" and kind not in ("timestamp", "timestamptz"):
             yield f"history.{key}: {name} is {kind}, and must be timestamp or timestamptz. A query can convert it."
         elif key == "recorded_at" and kind == "timestamp" and not history.stored_timezone:

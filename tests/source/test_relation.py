@@ -93,3 +93,17 @@ def test_a_transcript_query_goes_through_the_same_proof(database):
     assert proof_of(database.url, **keys).tables == ("public.history",)
     with pytest.raises(RoleRefusedError, match=r"row-level security on public\.talks"):
         proof_of(database.url, transcripts=True, **keys)
+
+
+@pytest.mark.parametrize(
+    ("column", "key", "said"),
+    [
+        ("(record_id, 1)", "record_id", "odd::text"),
+        ("ARRAY[record_id]", "record_id", "odd::text"),
+        ("convert_to(line, 'UTF8')", "line", "convert_from"),
+    ],
+)
+def test_a_type_that_cannot_be_read_comes_with_its_cast(database, column, key, said):
+    set_up(database)
+    with pytest.raises(InputError, match=said):
+        proof_of(database.url, query=f"SELECT *, {column} AS odd FROM history", **{key: "odd"})
