@@ -9,7 +9,6 @@ from monitor.render.notices import notice
 from monitor.render.page import Section
 from monitor.render.report import Report
 from monitor.render.week_table import week_table
-from monitor.render.words import Words
 
 WEEKS_SHOWN = 6
 
@@ -18,11 +17,13 @@ def show_report(report: Report, path: Path, json: bool) -> None:
     if json:
         print_json(as_json(report, path))
         return
-    words = Words(report.config)
+    words = report.words
     table = week_table(report, report.weeks if report.is_backfill else report.weeks[-WEEKS_SHOWN:], words)
     print_table(table.headings, table.rows)
     head = headline(report, words)
-    sentences = [head.subject, head.cause, *(notice(report, alert, words).text for alert in report.news)]
+    alerts = [notice(report, alert, words).text for alert in report.news]
+    is_told = any(head.cause in alert for alert in alerts)
+    sentences = [head.subject, "" if is_told else head.cause, *alerts]
     if report.last.faults:
         sentences.append(words(f"fault.{report.last.faults[0].name}.hint"))
     print("", *(printable(sentence) for sentence in sentences if sentence), sep="\n")

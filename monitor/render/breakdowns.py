@@ -33,15 +33,15 @@ def rules(report: Report, recent: Figures, weeks: int, words: Words) -> Section 
     names = ranked(now) + [name for name in ranked(before + recent.rules) if name not in now]
     if not names:
         return None
+    this_week = words("rules.last_week" if report.is_range else "rules.this_week")
     shares = {
-        words("rules.share"): [share_cell(Rate(now[name], week.records), words, bar=True) for name in names],
+        this_week: [share_cell(Rate(now[name], week.records), words, bar=True) for name in names],
         words("rules.usual"): [share_cell(Rate(before[name], usual.records), words, bar=True) for name in names],
     }
     own_now, own = {} if report.last.faults else week.rule_rates, recent.rule_rates
-    corrections = {
-        words("rules.corrected"): [rate_cell(own_now.get(name, Rate()), words) for name in names],
-        words("rules.pooled", weeks=weeks): [rate_cell(own.get(name, Rate()), words) for name in names],
-    }
+    corrections = {this_week: [rate_cell(own_now.get(name, Rate()), words) for name in names]}
+    if own != own_now:
+        corrections[words("rules.pooled", weeks=weeks)] = [rate_cell(own.get(name, Rate()), words) for name in names]
     tables = [_columns(words("rules.rule"), names, shares)]
     if not weeks:
         return Section(title, tables=tables, notes=_more(len(names), words))
@@ -117,6 +117,8 @@ def delay(report: Report, words: Words) -> Section | None:
     for step in (step for step in DELAY_STEPS if step < days * 24 * 60):
         within = Rate(sum(count for minutes, count in delays.items() if minutes <= step), delays.total())
         rows.append([Cell(words.duration(step)), share_cell(within, words, bar=True), Cell(words.interval(within))])
+        if within.count == within.of:
+            break
     lead = [words("delay.late", late=late, days=days, interval=words.interval(late))] if late.of else []
     table = Table([words("delay.within"), words("delay.share"), words("column.interval")], rows)
     return Section(words("delay.title"), lead, [table], notes=[words("delay.pooled", weeks=len(weeks))])

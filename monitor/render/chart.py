@@ -19,8 +19,9 @@ from monitor.weeks import Week
 WIDTH, HEIGHT = 600, 280
 LEFT, RIGHT, TOP, BOTTOM = 46, 588, 34, 250
 SHARPNESS, SMOOTHING = 2, 2
-FEWEST_SLOTS, MOST_DATES, MOST_MARKS = 8, 5, 9
+MOST_DATES, MOST_MARKS = 5, 9
 INK, FAINT, GREY, WORSE, BETTER, BROKEN = "#475260", "#e4e7eb", "#7b8794", "#d9600f", "#0b6bc4", "#8b1a4a"
+PALE = "#b8c0c9"
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,8 @@ def chart(report: Report, baseline: Rate | None, words: Words) -> bytes:
 
 
 def _colour(report: Report, judged: Judged) -> str:
-    if judged.excluded or judged.week in report.older:
-        return "#b8c0c9"
+    if judged.excluded or judged.status == "too_few" or judged.week in report.older:
+        return PALE
     # A shift is coloured from the week in which it began, though it was confirmed only later.
     for later in (each for each in report.weeks if each.week >= judged.week and each.status in ("higher", "lower")):
         if later.since and later.since <= judged.week:
@@ -79,7 +80,7 @@ class _Canvas:
     def __init__(self, weeks: list[Judged], ceiling: tuple[float, float]) -> None:
         self._top, self._step = ceiling
         self._first, self._last = weeks[0].week, weeks[-1].week
-        self._slots = max(self._last.since(self._first) + 1, FEWEST_SLOTS)
+        self._slots = self._last.since(self._first) + 1
         self._pitch = (RIGHT - LEFT) / self._slots
         self._scale = SHARPNESS * SMOOTHING
         self._image = Image.new("RGB", (WIDTH * self._scale, HEIGHT * self._scale), "white")
@@ -103,7 +104,7 @@ class _Canvas:
 
     def mark(self, week: Week, number: int) -> None:
         x = self.x(week) - self._pitch / 2
-        self._line((x, TOP - 10), (x, BOTTOM), INK, 1)
+        self._line((x, TOP - 10), (x, BOTTOM), PALE, 1)
         self._dot((x, TOP - 21), 11, INK, INK)
         self._text((x, TOP - 21), str(number), "mm", "white")
 
@@ -113,15 +114,14 @@ class _Canvas:
             self.dashes((x, TOP), (x, BOTTOM), INK)
 
     def week(self, judged: Judged, colour: str) -> None:
-        x, rate, radius = self.x(judged.week), judged.figures.rate, min(max(self._pitch / 3, 1.5), 5.5)
+        x, rate, radius = self.x(judged.week), judged.figures.rate, min(max(self._pitch / 3, 2.25), 5.5)
         if judged.faults:
-            share = rate.value if rate.of else 0
-            y = self.y(share) if share <= self._top else TOP - 14
+            y = self.y(rate.value if rate.of else 0)
             for lean in (-6, 6):
                 self._line((x - 6, y - lean), (x + 6, y + lean), BROKEN, 3)
         elif rate.of:
             low, high = rate.interval()
-            self._line((x, self.y(low)), (x, self.y(high)), colour, min(radius / 2, 2))
+            self._line((x, self.y(low)), (x, self.y(high)), colour, min(self._pitch / 6, 2))
             if rate.value <= self._top:
                 self._dot((x, self.y(rate.value)), radius, colour, colour if judged.measurement.settled else "white")
 

@@ -12,7 +12,6 @@ from monitor.rates import Rate
 from monitor.render.breakdowns import merge_small, rules_by_kind
 from monitor.render.notices import notice
 from monitor.render.report import Report
-from monitor.render.words import Words
 
 COUNTS = ("records", "corrected", "line_changed", "saves", "edits", "saved")
 
@@ -49,7 +48,7 @@ def week_as_json(report: Report, judged: Judged) -> dict[str, Any]:
 
 
 def alert_as_json(report: Report, alert: Alert) -> dict[str, Any]:
-    message = str(notice(report, alert, Words(report.config)))
+    message = str(notice(report, alert, report.words))
     return {"kind": alert.kind, "week": str(alert.week), "since": str(alert.since), "message": message}
 
 

@@ -7,6 +7,7 @@ from monitor.judge.releases import around
 from monitor.judge.scorer import LEAST_EARLIER_WEEKS
 from monitor.judge.verdict import Status
 from monitor.rates import Rate
+from monitor.render.breakdowns import pooled
 from monitor.render.notices import fault_message, with_releases
 from monitor.render.page import Headline, Tone
 from monitor.render.report import Report
@@ -40,7 +41,8 @@ def headline(report: Report, words: Words) -> Headline:
             symbol,
             word,
             _verdict(report, key, words),
-            figure=percent(rate.value),
+            # A percentage of a handful of records would alarm for nothing.
+            figure=words.count(rate) if last.status == "too_few" else percent(rate.value),
             caption=words("headline.caption", count=rate.count, of=rate.of),
             cause=_cause(report, words),
             lines=_figure_lines(report, words),
@@ -86,10 +88,11 @@ def _verdict(report: Report, key: str, words: Words) -> str:
 def _cause(report: Report, words: Words) -> str:
     if report.last.status not in ("higher", "lower", "watch") or not report.config.history.rule:
         return ""
-    cause = main_cause("rule", report.verdict.usual, report.verdict.recent)
+    usual, recent = report.verdict.usual, report.verdict.recent
+    cause = main_cause("rule", usual, recent) if usual.records and recent.records else None
     if cause is None:
         return ""
-    before, after = (side.rule_rates.get(cause.name, Rate()) for side in (report.verdict.usual, report.verdict.recent))
+    before, after = (side.rule_rates.get(cause.name, Rate()) for side in (usual, recent))
     return words("headline.cause", rule=label(cause.name), before=before, after=after)
 
 
@@ -112,6 +115,9 @@ def _other_lines(report: Report, words: Words) -> list[str]:
     if last.usual_records and not last.faults:
         lines.append(words("headline.thin", records=last.figures.records, usual=last.usual_records))
     if report.is_backfill:
+        whole, weeks = pooled(report)
+        if report.is_range and weeks:
+            lines.append(words("headline.whole_range", rate=whole.rate, weeks=weeks))
         broken = [judged for judged in report.weeks[:-1] if judged.faults]
         return [*lines, words("headline.broken_weeks", count=len(broken))] if broken else lines
     for judged in report.now_final:

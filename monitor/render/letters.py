@@ -52,17 +52,18 @@ class Rendered:
 
 
 def render(report: Report) -> Rendered:
-    config, words = report.config, Words(report.config)
+    config, words = report.config, report.words
     head, last = headline(report, words), report.last
     values = {
         "language": config.language,
         "words": words,
         "head": head,
-        "dates": words("date.week", dates=words.dates(last.week), week=last.week),
+        "dates": _dates(report, words),
         "is_synthetic": report.is_synthetic,
         "notices": notices(report, words),
         "chart_title": words("chart.title", dates=words.dates(report.weeks[0].week, last.week)),
         "chart_key": list(_chart_key(report, words)),
+        "chart_marks": list(_chart_marks(report, words)),
         "sections": [section for section in _sections(report, words) if section],
         "definition": words("definition", days=config.history.horizon_days),
         "footer": words(
@@ -87,6 +88,12 @@ def failure_notice(config: Config, week: Week, error: MonitorError | None) -> tu
     return words("failure.subject", dates=dates), text
 
 
+def _dates(report: Report, words: Words) -> str:
+    first, last = report.weeks[0].week, report.last.week
+    week = words("date.week", dates=words.dates(last), week=last)
+    return words("date.last_of", week=week, dates=words.dates(first, last)) if report.is_range else week
+
+
 def _sections(report: Report, words: Words) -> Iterator[Section | None]:
     if report.told and report.missed:
         table = week_table(report, report.missed[-MOST_MISSED_WEEKS:], words)
@@ -107,10 +114,20 @@ def _sections(report: Report, words: Words) -> Iterator[Section | None]:
 
 def _chart_key(report: Report, words: Words) -> Iterator[str]:
     yield words("chart.key")
+    if usual_rate(report):
+        yield words("chart.baseline")
+    drawn = [judged for judged in report.weeks if judged.figures.records and not judged.faults]
+    if any(not judged.measurement.settled for judged in drawn):
+        yield words("chart.provisional")
+    if any(judged.excluded or judged.status == "too_few" for judged in drawn):
+        yield words("chart.pale")
     if any(judged.faults for judged in report.weeks):
         yield words("chart.broken")
     if any(judged.week in report.older for judged in report.weeks):
         yield words("chart.older")
+
+
+def _chart_marks(report: Report, words: Words) -> Iterator[str]:
     for mark in marks(report):
         yield words(
             f"chart.{mark.kind}", number=mark.number, day=words.day(mark.week.monday), note=label(mark.note)

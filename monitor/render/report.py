@@ -10,8 +10,11 @@ from monitor.judge.releases import Release, gone_out
 from monitor.judge.verdict import Judged, Verdict
 from monitor.ledger.told import Reported
 from monitor.measure.rewrites import Rewrites
+from monitor.render.words import Words
 from monitor.source.guard import Proof
 from monitor.weeks import Week
+
+WEEKS_WITHOUT_YEARS = 44
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,18 @@ class Report:
     def name(self) -> str:
         return f"{self.weeks[0].week}_{self.last.week}" if self.is_backfill else str(self.last.week)
 
+    @cached_property
+    def words(self) -> Words:
+        """Dates carry their year where the weeks span so long that a month could come twice."""
+        return Words(self.config, with_years=self.last.week.since(self.weeks[0].week) >= WEEKS_WITHOUT_YEARS)
+
     @property
     def alerts(self) -> list[Alert]:
         return [alert for alert in self.verdict.alerts if alert.week >= self.weeks[0].week]
+
+    @property
+    def is_range(self) -> bool:
+        return self.is_backfill and len(self.weeks) > 1
 
     @property
     def is_broken(self) -> bool:

@@ -6,7 +6,7 @@ from monitor.judge.evidence import Series, shift_z
 from monitor.judge.shift import ALERT_Z
 from monitor.measure.rewrites import LINE, UNLISTED, Rewrites
 from monitor.rates import Rate
-from monitor.render.cells import rate_cell
+from monitor.render.cells import BLANK, rate_cell
 from monitor.render.page import Cell, Section, Table
 from monitor.render.words import Words, label
 
@@ -25,7 +25,7 @@ def rewritten(study: Rewrites, words: Words, most: int | None = None) -> Section
         [
             Cell(part_name(part, words), stands_out=part in nearly_always),
             rate_cell(overall[part], words),
-            Cell(words(f"fields.{trend(study, part)}"), words("fields.halves", **_counts(study, part, words))),
+            _trend_cell(study, part, words),
         ]
         for part in parts
     ]
@@ -72,6 +72,7 @@ def trend(study: Rewrites, part: str) -> str:
     return "rising" if z >= ALERT_Z else "falling" if z <= -ALERT_Z else "level"
 
 
-def _counts(study: Rewrites, part: str, words: Words) -> dict[str, str]:
-    earlier, later = (words.count(sum(half, Rate())) for half in halves(study, part))
-    return {"earlier": earlier, "later": later}
+def _trend_cell(study: Rewrites, part: str, words: Words) -> Cell:
+    earlier, later = (sum(half, Rate()) for half in halves(study, part))
+    counts = words("fields.halves", earlier=words.count(earlier), later=words.count(later))
+    return Cell(words(f"fields.{trend(study, part)}"), counts) if earlier.of else BLANK

@@ -26,7 +26,7 @@ def _row(report: Report, judged: Judged, words: Words) -> list[Cell]:
     }
     shown = 0 if judged.faults else figures.records
     return [
-        Cell(words.dates(judged.week), str(judged.week)),
+        Cell(Words(report.config).dates(judged.week), str(judged.week)),
         rate_cell(Rate(figures.corrected, shown), words),
         share_cell(Rate(figures.line_changed, shown), words),
         Cell(f"{symbol} {word}", words.listed([words(f"weeks.{key}") for key, applies in remarks.items() if applies])),

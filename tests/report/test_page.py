@@ -137,3 +137,27 @@ def test_the_page_fits_a_phone(clinic, tmp_path):
     command += ["--no-sandbox"] * (os.geteuid() == 0)
     shown = subprocess.run([*command, "--dump-dom", frame.as_uri()], capture_output=True, text=True, timeout=120)
     assert "<title>360</title>" in shown.stdout
+
+
+def test_a_first_week_can_be_on_watch_with_nothing_to_find_a_cause_in(clinic):
+    clinic.week(WEEK, 157, 20, rule="agreed_last")
+    clinic.configure("[baseline]\ncorrected = 96\nrecords = 2000\n", rule="rule")
+    report = clinic.report(WEEK)
+    assert report["weeks"][-1]["status"] == "watch"
+    assert "Over 1 week" not in report["html"]
+
+
+def test_a_handful_of_records_is_headed_by_its_count(clinic):
+    clinic.week(WEEK, 6, 1)
+    assert "a verdict needs 10 1 of 6" in text_of(clinic.report(WEEK))
+
+
+def test_a_long_backfill_gives_its_whole_rate_and_the_year_of_each_date(clinic):
+    clinic.weeks("2025-W38", [2] * 10, records=20, release="v1")
+    clinic.weeks("2025-W48", [2] * 45, records=20, release="v2")
+    clinic.configure(release="release")
+    path = Path(clinic.json("backfill", "--from", "2025-09-15", "--to", "2026-09-27")["report"])
+    text = text_of({"html": path.read_text(encoding="utf-8")})
+    for phrase in ("15 Sep 2025 to 27 Sep 2026. The verdict", "Whole range: 10.0% (108 of 1,080)", "24 November 2025"):
+        assert phrase in text
+    assert "hollow" not in text
