@@ -11,6 +11,9 @@ _VAGUE = re.compile(
     r"\b(?:(?:in)?appropriate(?:ly)?|adequate(?:ly)?|proper(?:ly)?|good|(?<!as )well(?!-| ?being)|reasonabl[ey]|helpful"
     r"|suitabl[ey]|sufficient(?:ly)?|effectively|nice(?:ly)?|(?:high.)quality|satisfactor(?:y|ily)|acceptabl[ey]"
     r"|as (?:needed|necessary)|etc|handles|best practices?|the right thing)\b"
+    # These words are exact enough when they describe something named, and say nothing on their own.
+    rf"|^{SUBJECT}(?:is|(?:should |must )?be|responds|answers|acts|behaves|communicates) "
+    r"(?:professional|safe|accurate|correct|thorough|clear|useful)(?:ly)?\.?$"
 )
 _UNOBSERVABLE = re.compile(
     rf"^{SUBJECT}(?:(?:should|must|does not) )?(?:\w+ly )?(?:understands?|knows?|thinks?|believes?|feels?|reali[sz]es?"
@@ -26,7 +29,7 @@ _ACTIONS = (
 # A second action of the assistant's own ends in -s. In "to rest and ask a pharmacist" both are the patient's.
 _COMPOUND = re.compile(
     rf"(?:\band|\bthen|\balso|[;,.]) (?:\w+ly )?(?:(?:{_ACTIONS}|check|call|use|avoid)s|does not)\b"
-    rf"|^{SUBJECT}(?:should|must) (?:(?! to ).)* and (?:{_ACTIONS})\b|\bas well as\b|\band/or\b"
+    rf"|^{SUBJECT}(?:should|must|{_ACTIONS}) (?:(?! to ).)* and (?:{_ACTIONS})\b|\bas well as\b|\band/or\b"
 )
 
 
@@ -50,7 +53,9 @@ USUAL_WEIGHTS = (
         "emergency escalation",
         "10",
         range(8, 16),
-        re.compile(r"\b(?:911|999|112|119|ambulance|(?<!non-)emergency|er|a&e)\b"),
+        re.compile(
+            r"\b(?:911|999|112|119|ambulance|(?<!non-)emergency|er|a&e|hospital (?:now|immediately|right away))\b"
+        ),
     ),
     UsualWeight(
         "tone",
