@@ -78,4 +78,6 @@ def _mistake(key: str, error: psycopg.Error) -> InputError:
     diagnosis = error.diag
     from_parser = not diagnosis.context and (diagnosis.statement_position or not isinstance(error, psycopg.DataError))
     said, hint = (diagnosis.message_primary, diagnosis.message_hint) if from_parser else (type(error).__name__, None)
+    if any(pasted in (said or "") for pasted in "\xa0\u3000‘’“”"):
+        hint = "Retype its curly quotes, and its no-break or full-width spaces, as plain ones."
     return InputError(f"history.{key}: {said} (SQLSTATE {error.sqlstate}).", hint or "Try it in psql, and correct it.")

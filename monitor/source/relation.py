@@ -18,18 +18,9 @@ from monitor.source.queries import operators_sql, query
 from monitor.source.reading import describe, may_be_remote, read_nothing, tables_read, trying
 from monitor.source.session import rows
 
-COLUMN_KEYS = (
-    "record_id",
-    "recorded_at",
-    "line",
-    "rest",
-    "note",
-    "sequence",
-    "rule",
-    "release",
-    "segment",
-    "transcript",
-)
+PRIVATE_KEYS = ("record_id", "line", "rest", "note", "transcript")
+SHOWN_KEYS = ("rule", "release", "segment")
+COLUMN_KEYS = (*PRIVATE_KEYS, "recorded_at", "sequence", *SHOWN_KEYS)
 CONDITION_KEYS = ("is_ai", "is_system", "where")
 QUERY_ALIAS = "history"
 # In place of the type, for a name that several columns of a query share.
@@ -148,7 +139,7 @@ def _named_columns(history: config.History) -> Iterator[tuple[str, str]]:
 
 
 def _column_mistakes(relation: Relation, history: config.History) -> Iterator[str]:
-    line = None
+    line, private = None, set[str]()
     for key, name in _named_columns(history):
         try:
             kind = relation.type_of(name)
@@ -157,10 +148,14 @@ def _column_mistakes(relation: Relation, history: config.History) -> Iterator[st
             continue
         if key == "line":
             line = relation.exact_name(name)
+        if key in PRIVATE_KEYS:
+            private.add(relation.exact_name(name))
         if kind == AMBIGUOUS:
             yield f"history.{key}: the query has several columns called {name}. Rename or drop all but one."
         elif key == "rest" and relation.exact_name(name) == line:
             yield f"history.rest: {name} is the line's own column, so no change could be to the line alone."
+        elif key in SHOWN_KEYS and relation.exact_name(name) in private:
+            yield f"history.{key}: {name} holds ids or note text, whose values must not be shown in a report."
         elif key == "record_id" and (kind == "record" or kind.startswith("_")):
             yield f"history.{key}: {name} is a row or an array. Use a query that gives it as {name}::text."
         elif key in ("line", "note") and kind == "bytea":

@@ -53,3 +53,11 @@ def test_unsent_messages_are_a_warning(team):
     team.run(team.history([QUIET]), code=6)
     team.mail.start()
     assert outcomes(team)["ledger"]["outcome"] == "warning"
+
+
+def test_check_warns_of_a_sequence_that_is_text(clinic):
+    clinic.week("2026-W30", 12, 1)
+    clinic.configure(sequence="author")
+    result = clinic.cli("check")
+    warned = [line.split()[1] for line in result.stdout.splitlines() if line.startswith("warning")]
+    assert (result.returncode, warned) == (0, ["sequence"])

@@ -23,6 +23,10 @@ EXTRAS = "ALTER TABLE history ADD naive timestamp, ADD day date, ADD body json;"
         ({"line": "lines"}, r"history.line: there is no column lines. Did you mean line\?"),
         ({"line": "lower(line)"}, "history.line: there is no column"),
         ({"rest": ["LINE"]}, "history.rest: LINE is the line's own column"),
+        ({"rule": "LINE"}, "history.rule: LINE holds ids or note text"),
+        ({"segment": '"record_id"'}, "history.segment: .* holds ids or note text"),
+        ({"is_ai": "author\xa0= 'ai'"}, "history.is_ai: .*no-break"),
+        ({"is_ai": "author = ‘ai’"}, "history.is_ai: .*curly"),
         ({"recorded_at": "day"}, "history.recorded_at: day is date"),
         ({"recorded_at": "naive"}, "history.stored_timezone: is required"),
         ({"record_id": "body"}, "history.record_id: .*ordering operator for type json"),
@@ -41,7 +45,7 @@ def test_a_mistake_names_its_key(database, keys, said):
 
 def test_all_mistakes_come_at_once(database):
     set_up(database)
-    keys = {"record_id": "a", "rest": ["b"], "rule": "c", "transcript": "d", "is_ai": "1", "where": "("}
+    keys = {"record_id": "a", "rest": ["b"], "transcript": "d", "rule": "c", "is_ai": "1", "where": "("}
     with pytest.raises(InputError) as error:
         proof_of(database.url, **keys)
     assert [line.split(":")[0] for line in error.value.cause.splitlines()[1:]] == [f"  history.{key}" for key in keys]
