@@ -1,5 +1,6 @@
 """Finds the two sides that `monitor compare` is asked about."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -10,7 +11,7 @@ from monitor.judge.verdict import Judged, Verdict
 from monitor.measure.meter import Meter
 from monitor.measure.weekly import count
 from monitor.render.words import label
-from monitor.weeks import midnight
+from monitor.weeks import YEARS, Week, midnight
 
 MOST_RELEASES_LISTED = 12
 
@@ -19,6 +20,8 @@ Days = tuple[date, date]
 
 def compare_sides(meter: Meter, verdict: Verdict, before: str | Days, after: str | Days) -> Comparison:
     """Each side is a release's name, or a first and a last day."""
+    names = {release.name for release in releases(verdict.weeks, meter.config.events)}
+    before, after = (side if side in names else _as_days(side) for side in (before, after))
     if before == after or (
         isinstance(before, tuple) and isinstance(after, tuple) and before[0] <= after[1] and after[0] <= before[1]
     ):
@@ -35,6 +38,14 @@ def compare_sides(meter: Meter, verdict: Verdict, before: str | Days, after: str
             "`monitor report` shows each week's status.",
         )
     return comparison
+
+
+def _as_days(side: str | Days) -> str | Days:
+    """One week, if that is what the name spells."""
+    with suppress(ValueError):
+        if isinstance(side, str) and (week := Week.parse(side)).monday.year in YEARS:
+            return week.monday, week.sunday
+    return side
 
 
 def _release(meter: Meter, verdict: Verdict, name: str) -> Period:

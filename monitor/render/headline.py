@@ -35,20 +35,32 @@ def headline(report: Report, words: Words) -> Headline:
     elif not rate.of:
         head = Headline(words("subject.no_records", dates=dates), tone, symbol, word, words(f"verdict.{key}"))
     else:
+        is_handful = last.status == "too_few"  # whose percentage, in large type, would alarm for nothing
         head = Headline(
             words("subject.figure", word=word, percent=percent(rate.value), count=words.count(rate), dates=dates),
             tone,
             symbol,
             word,
             _verdict(report, key, words),
-            # A percentage of a handful of records would alarm for nothing.
-            figure=words.count(rate) if last.status == "too_few" else percent(rate.value),
-            caption=words("headline.caption", count=rate.count, of=rate.of),
+            figure=words.count(rate) if is_handful else percent(rate.value),
+            caption=words(f"headline.caption{'_after_count' * is_handful}", count=rate.count, of=rate.of),
             cause=_cause(report, words),
             lines=_figure_lines(report, words),
         )
     subject = words("subject.correction", subject=head.subject) if report.corrects else head.subject
-    return replace(head, subject=subject, lines=[*head.lines, *_other_lines(report, words)])
+    return replace(head, subject=subject, lines=[*head.lines, *doubts(report, words), *_other_lines(report, words)])
+
+
+def doubts(report: Report, words: Words) -> list[str]:
+    """Signs of a wrong set-up that are too little to call the week broken."""
+    last, week = report.last, report.last.figures
+    signs = {
+        "thin": last.usual_records,
+        "never_drafted": not any(judged.figures.records for judged in report.verdict.weeks),
+        "never_saved": week.records and last.status != "too_few" and not week.saved,
+    }
+    shown = [] if last.faults else [key for key, applies in signs.items() if applies]
+    return [words(f"headline.{key}", records=week.records, usual=last.usual_records) for key in shown]
 
 
 def usual_rate(report: Report) -> Rate | None:
@@ -112,8 +124,6 @@ def _other_lines(report: Report, words: Words) -> list[str]:
     if first := report.corrects:
         now = words("headline.broken") if last.faults else words.count(last.figures.rate)
         lines.append(words(f"headline.corrects{'_broken' * first.broken}", first=words.count(first.rate), now=now))
-    if last.usual_records and not last.faults:
-        lines.append(words("headline.thin", records=last.figures.records, usual=last.usual_records))
     if report.is_backfill:
         whole, weeks = pooled(report)
         if report.is_range and weeks:

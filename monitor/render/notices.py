@@ -17,6 +17,8 @@ TONES: dict[str, Tone] = {"rate_down": "better", "rate_back": "neutral", "rule_m
 def notices(report: Report, words: Words) -> list[Notice]:
     """The news. Where there is much, alerts on the rate and the scorer come first, and only the latest get advice."""
     news = sorted(report.news, key=lambda alert: alert.kind in ("rule_mix", "segment"))
+    if report.is_backfill:
+        news = _without_repeats(news)
     shown = news if report.is_backfill else news[:MOST_NOTICES]
     advised = sorted(shown, key=lambda alert: alert.week)[-MOST_ADVISED:]
     told = [notice(report, alert, words) for alert in shown]
@@ -29,6 +31,8 @@ def notice(report: Report, alert: Alert, words: Words) -> Notice:
     if alert.kind == "scorer":
         fault = Fault(alert.subject, alert.after, alert.before)
         text = words("alert.scorer", dates=words.dates(alert.week), fault=fault_message(fault, words))
+        if alert.since < alert.week:
+            text = words("alert.scorer_again", alert=text, day=words.day(alert.since.monday))
         return Notice("broken", text, [(words(f"fault.{fault.name}.hint"), ""), *advice])
     text = words(
         f"alert.{alert.kind}{'_while_higher' * alert.while_higher}",
@@ -55,6 +59,12 @@ def fault_message(fault: Fault, words: Words) -> str:
 def with_releases(day: str, releases: Sequence[Release], words: Words) -> str:
     names = [label(release.name) for release in releases[:MOST_RELEASES_NAMED]]
     return words("headline.with_release", day=day, release=words.listed(names)) if names else day
+
+
+def _without_repeats(alerts: list[Alert]) -> list[Alert]:
+    """Of a run of weeks that are broken in the same way, the last."""
+    last = {(alert.since, alert.subject): alert for alert in alerts if alert.kind == "scorer"}
+    return [alert for alert in alerts if alert.kind != "scorer" or last[alert.since, alert.subject] is alert]
 
 
 def _events_to_paste(alert: Alert, words: Words) -> list[tuple[str, str]]:

@@ -48,7 +48,7 @@ def _checks(report: Report, words: Words) -> Iterator[Check]:
         yield Check(passed, words("trust.unreadable", unreadable=words.count(Rate(week.unreadable, week.sampled))))
     if week.uncompared:
         yield Check(None, words("trust.uncompared", uncompared=words.count(Rate(week.uncompared, week.records))))
-    yield Check(passed, words("trust.saved", saved=Rate(week.saved, week.records)))
+    yield Check(passed if week.saved else None, words("trust.saved", saved=Rate(week.saved, week.records)))
 
 
 def _statements(report: Report, words: Words) -> Iterator[Check]:

@@ -67,17 +67,17 @@ class Words(Formatter):
         return self(f"number.{unit}", n=minutes // size)
 
     def day(self, day: date, style: str = "day") -> str:
-        if self._with_years and style == "day":
-            style = "day_with_year"
+        if self._with_years and style in ("day", "month", "short"):
+            style += "_with_year"
         month = self._wording["date"]["months"][day.month - 1]
         return self(f"date.{style}", day=day.day, month=month, mon=month[:3], number=day.month, year=day.year)
 
     def dates(self, first: Week, last: Week | None = None) -> str:
         """21 to 27 Sep"""
         start, end = first.monday, (last or first).sunday
-        if not self._with_years and (start.year, start.month) == (end.year, end.month):
+        if (start.year, start.month) == (end.year, end.month):
             return self("date.within_month", first=start.day, last=end.day, mon=self.day(end, "month"))
-        style = "short_with_year" if self._with_years or (end - start).days > 300 else "short"
+        style = "short_with_year" if (end - start).days > 300 else "short"
         return self("date.range", first=self.day(start, style), last=self.day(end, style))
 
     def listed(self, items: list[str]) -> str:

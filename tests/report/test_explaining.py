@@ -111,3 +111,16 @@ def test_bad_arguments_name_the_cause(clinic, arguments, said):
     assert (result.returncode, result.stdout) == (2, "")
     assert said in result.stderr
     assert "Fix:" in result.stderr
+
+
+def test_two_weeks_can_be_compared_by_name(clinic):
+    clinic.weeks("2026-W39", [2, 5], records=20)
+    comparison = clinic.json("compare", "2026-W39", WEEK, "--as-of", monday_after("2026-W41"))
+    assert sides(comparison) == [("2026-09-21..2026-09-27", 2, 20), ("2026-09-28..2026-10-04", 5, 20)]
+
+
+def test_one_week_has_no_trend(clinic):
+    clinic.week(WEEK, 20, 2)
+    said = clinic.cli("fields", "--week", WEEK).stdout
+    assert "2 of 20" in said
+    assert "0 of 0" not in said

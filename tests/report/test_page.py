@@ -13,6 +13,7 @@ import pytest
 
 from monitor.judge.scorer import CHECKS
 from monitor.render.words import percent, wording
+from tests.clinic import monday_after
 
 WEEK = "2026-W40"
 NASTY = '=cmd|<script>alert("x")</script>'
@@ -149,7 +150,7 @@ def test_a_first_week_can_be_on_watch_with_nothing_to_find_a_cause_in(clinic):
 
 def test_a_handful_of_records_is_headed_by_its_count(clinic):
     clinic.week(WEEK, 6, 1)
-    assert "a verdict needs 10 1 of 6" in text_of(clinic.report(WEEK))
+    assert "a verdict needs 10 1 of 6 records had only" in text_of(clinic.report(WEEK))
 
 
 def test_a_long_backfill_gives_its_whole_rate_and_the_year_of_each_date(clinic):
@@ -161,3 +162,26 @@ def test_a_long_backfill_gives_its_whole_rate_and_the_year_of_each_date(clinic):
     for phrase in ("15 Sep 2025 to 27 Sep 2026. The verdict", "Whole range: 10.0% (108 of 1,080)", "24 November 2025"):
         assert phrase in text
     assert "hollow" not in text
+
+
+@pytest.mark.parametrize(
+    ("is_ai", "week", "said"),
+    [
+        ("true", WEEK, "No person saved any of these drafts"),
+        ("author = 'AI'", WEEK, "No earlier week has a draft"),
+        ("author = 'ai'", "2026-W41", "closed, or the history stopped"),
+    ],
+)
+def test_a_doubt_about_the_set_up_is_on_the_page_and_the_terminal(clinic, is_ai, week, said):
+    clinic.weeks("2026-W35", [2] * 6, records=40)
+    clinic.configure(is_ai=is_ai)
+    assert said in text_of(clinic.report(week))
+    assert said in clinic.cli("report", "--week", week, "--as-of", monday_after(week)).stdout
+
+
+def test_a_backfill_tells_a_run_of_broken_weeks_once(clinic):
+    clinic.weeks("2026-W30", [2] * 6, records=40)
+    document = clinic.json("backfill", "--from", "2026-07-20", "--to", "2026-10-04", code=5)
+    html = Path(document["report"]).read_text(encoding="utf-8")
+    assert len(document["alerts"]) == 4
+    assert html.count("The measurement of") == html.count("It has been broken since 7 September") == 1
