@@ -1,6 +1,7 @@
 """Measures weeks."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from itertools import groupby
@@ -32,7 +33,7 @@ def bounds_of(meter: Meter, run: Sequence[Week]) -> list[datetime]:
 
 def count(meter: Meter, bounds: Sequence[datetime]) -> list[Figures]:
     """The exact counts of the records drafted between each bound and the next."""
-    selection = meter.select(bounds[0], bounds[-1])
+    selection = replace(meter.select(bounds[0], bounds[-1]), counted_between=tuple(bounds))
     parts = meter.history.fold_in_parts(selection, partial(tally, meter.config, bounds), meter.show_progress)
     weeks = [total(week) for week in zip(*parts, strict=True)]
     for week in weeks:

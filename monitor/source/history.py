@@ -21,7 +21,7 @@ from monitor.weeks import YEARS
 
 Row = tuple[str, int, str | None, str | None, str | None, list[str | None] | None, str]
 """A plain tuple, for speed: step, time in microseconds, rule, release, segment, texts, id."""
-DRAFT, SAVE = "d", "s"
+DRAFT, SAVE, BULK = "d", "s", "b"
 
 EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 """PostgreSQL's own, from which it sends a time as microseconds."""
@@ -70,7 +70,8 @@ class History:
         rows = self.estimated_rows(selection)
         snapshot = self.source.share() if rows >= ROWS_WORTH_SPLITTING else None
         parts = self._parts(selection, self.source.database.connections if snapshot else 1)
-        first, *others = (self.sql.steps(selection, part, earlier).as_bytes(connection) for part in parts)
+        steps = self.sql.steps_in_bulk if self._suits_bulk(selection, rows) else self.sql.steps
+        first, *others = (steps(selection, part, earlier).as_bytes(connection) for part in parts)
         jobs = [partial(_fold_beside, snapshot, statement, fold) for statement in others] if snapshot else []
         with ExitStack() as running:
             waits = [running.enter_context(in_another_process(job)) for job in jobs]
@@ -130,7 +131,7 @@ class History:
 
     def _cuts(self, selection: Selection, count: int) -> list[str]:
         share = min(ROWS_TO_JUDGE_CUTS_BY / self.estimated_rows(selection), 1)
-        by_page = self._has_pages()
+        by_page = self._table_kind() in ("r", "m", "p")
         ((cuts,),) = self._fetch(
             query(
                 "history_cuts",
@@ -142,11 +143,26 @@ class History:
         )
         return cuts or []
 
-    def _has_pages(self) -> bool:
-        """A table has; a view or a query has not."""
-        table = self.source.history.table
-        kind = SQL("SELECT FROM pg_catalog.pg_class WHERE oid = to_regclass({}) AND relkind IN ('r', 'p', 'm')")
-        return bool(table and self._fetch(kind.format(table)))
+    def _suits_bulk(self, selection: Selection, rows: float) -> bool:
+        """The records that are not plain are fetched by id, which is quick only from one table with an index.
+
+        Too many whole notes differ for it to pay, and without a sequence every record must be searched for ties.
+        """
+        history = self.source.history
+        return bool(
+            selection.counted_between
+            and rows >= ROWS_WORTH_SPLITTING
+            and history.line
+            and history.sequence
+            and history.is_ai
+            and self._table_kind() in ("r", "m")
+            and self._is_indexed("record_id")
+        )
+
+    def _table_kind(self) -> str | None:
+        """Its relkind: an ordinary table is r, a materialized view m and a partitioned table p."""
+        kind = SQL("SELECT relkind::text FROM pg_catalog.pg_class WHERE oid = to_regclass({})")
+        return self._fetch(kind.format(table))[0][0] if (table := self.source.history.table) else None
 
     def _plan(self, condition: Composable) -> Any:
         select = SQL("EXPLAIN (FORMAT JSON) SELECT FROM ({}) AS version WHERE {}").format(self._versions, condition)

@@ -33,6 +33,8 @@ class Selection:
     """Send each draft's line or note."""
     with_every_change: bool = False
     """Send pairs that differ in any column, not only in the one that holds the line."""
+    counted_between: tuple[datetime, ...] = ()
+    """The caller only counts the records between each of these and the next, so some may come in bulk."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,19 @@ class HistorySql:
             pair_differs=any_differs if selection.with_every_change else differs[0],
             pair_texts=SQL("ARRAY[{}]").format(SQL(", ").join(texts)),
             shown_id=SQL("CASE WHEN is_ai THEN record_id::text END") if selection.with_ids else NO_TEXT,
+        )
+
+    def steps_in_bulk(self, selection: Selection, part: Composable, earlier: EarlierDrafts) -> Composable:
+        not_plain = SQL("record_id = ANY (ARRAY(SELECT record_id FROM alike WHERE record_id IS NOT NULL))")
+        return query(
+            "history_in_bulk",
+            versions=self.versions(),
+            selected=SQL("{} AND {}").format(self.selected(selection), part),
+            not_drafted_earlier=self._not_drafted_earlier(selection.start, earlier),
+            horizon=self.history.horizon,
+            bounds=list(selection.counted_between),
+            last_bound=selection.counted_between[-1],
+            paired=self.steps(selection, not_plain, "none"),
         )
 
     def selected(self, selection: Selection) -> Composable:

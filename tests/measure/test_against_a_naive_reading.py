@@ -30,6 +30,12 @@ version = st.fixed_dictionaries(
         "rule": st.sampled_from([None, "a", "b"]),
     }
 )
+mostly_plain = st.builds(
+    lambda version, record_id, line: version | {"record_id": record_id, "line": line},
+    version,
+    st.integers(1, 9),
+    st.sampled_from(["Oct 12"] * 8 + ["Oct 19", None]),
+)
 histories = st.lists(version, min_size=8, max_size=30)
 few = settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
@@ -107,3 +113,17 @@ def test_every_way_of_reading_gives_the_same(clinic, measured, monkeypatch, way,
     clinic.configure(top={"timezone": ZONE}, is_system="author = 'system'", rule="rule")
     load(clinic, versions)
     assert counts(measured(FIRST, LAST)) == naive(versions)
+
+
+@pytest.mark.parametrize("way", ["join", "probe"])
+@few
+@given(versions=st.lists(mostly_plain, min_size=8, max_size=30))
+def test_counting_plain_records_in_bulk_changes_no_figure(clinic, measured, monkeypatch, way, versions):
+    monkeypatch.setattr(history.History, "_earlier_drafts", lambda *_: way)
+    clinic.configure(top={"timezone": ZONE}, is_system="author = 'system'", rule="rule", segment="author")
+    load(clinic, versions)
+    clock, found = datetime(2026, 12, 1, tzinfo=UTC), {}
+    for in_bulk in (False, True):
+        monkeypatch.setattr(history.History, "_suits_bulk", lambda *_, answer=in_bulk: answer)
+        found[in_bulk] = measured(FIRST, LAST, clock)
+    assert found[True] == found[False]

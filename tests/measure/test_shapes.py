@@ -145,6 +145,17 @@ def test_a_cancelled_read_starts_again_in_a_new_snapshot(clinic):
     assert len({id(meter.history.source.connection) for meter in meters}) == 3
 
 
+def test_a_large_indexed_table_is_counted_in_bulk(clinic, measured, monkeypatch):
+    monkeypatch.setattr(history, "ROWS_WORTH_SPLITTING", 10_000)
+    clinic.week(WEEK, 20_000, 100)
+    clinic.database.admin.execute("CREATE INDEX ON history (record_id); ANALYZE history")
+    start, end = datetime(2026, 9, 28, tzinfo=UTC), datetime(2026, 10, 5, tzinfo=UTC)
+    with open_meter(clinic.config, datetime.now(UTC)) as meter:
+        sent = meter.history.fold_in_parts(Selection(start, end, counted_between=(start, end)), list)
+    assert sum(map(len, sent)) == 2 * 100 + len(sent)
+    assert counts(measured)[:2] == (20_000, 100)
+
+
 def test_missing_indexes_are_named_only_where_they_would_matter(clinic, monkeypatch):
     def missing():
         clinic.database.admin.execute("ANALYZE history")
