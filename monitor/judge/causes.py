@@ -34,15 +34,22 @@ def contributions(label: Literal["rule", "kind"], before: Figures, after: Figure
 
 def main_cause(label: Literal["rule", "kind"], before: Figures, after: Figures) -> Contribution | None:
     """The one name behind most of the difference. A rise that is spread in proportion has none."""
-    if not (before.corrected and after.corrected):
+    if not (before.corrected or after.corrected):
         return None
     top = contributions(label, before, after)[0]
     difference = after.rate.value - before.rate.value
     way = 1 if difference >= 0 else -1
-    share_z = chance_z(Rate(top.before.count, before.corrected), Rate(top.after.count, after.corrected))
+    share_z = chance_z(_part(label, top.name, before), _part(label, top.name, after))
     is_cause = (
         way * top.change >= abs(difference) / 2
         and way * chance_z(top.before, top.after) >= CLEAR_Z
         and way * share_z >= DISPROPORTIONATE_Z
     )
     return top if is_cause and (label, top.name) != ("kind", NONE) else None
+
+
+def _part(label: Literal["rule", "kind"], name: str, side: Figures) -> Rate:
+    """The name's part of a side's corrections. With none to go by, a rule's part of the records stands in."""
+    if side.corrected:
+        return Rate(count_by(label, side.corrections)[name], side.corrected)
+    return Rate(side.rules[name] if label == "rule" else 0, side.records)

@@ -8,7 +8,7 @@ from math import ceil
 from typing import Literal
 
 from monitor.figures import DELAY_MINUTES, Figures, total
-from monitor.judge.evidence import Series, discounts, wobble
+from monitor.judge.evidence import Series, discount, wobble
 from monitor.judge.verdict import Judged
 from monitor.rates import Z_95, Rate, newcombe
 
@@ -84,16 +84,21 @@ class Comparison:
     def more_records_needed(self) -> int:
         """Over both sides, to show a difference of that size four times in five."""
         spans = [Series(side.weekly).span() for side in (self.before, self.after)]
-        spread = sum(span.variance * discount for span, discount in zip(spans, self._discounts, strict=True))
-        each = (Z_95 + Z_FOR_80_PERCENT_POWER) ** 2 * spread / self.difference_to_find**2
-        return ceil(sum(max(each - span.records, 0) for span in spans))
+        sides = sorted((span.records, span.variance * by) for span, by in zip(spans, self._discounts, strict=True))
+        (smaller, smaller_spread), (larger, larger_spread) = sides
+        allowed = (self.difference_to_find / (Z_95 + Z_FOR_80_PERCENT_POWER)) ** 2
+        each = (smaller_spread + larger_spread) / allowed
+        if each > larger:
+            return ceil(2 * each - smaller - larger)
+        return max(ceil(smaller_spread / (allowed - larger_spread / larger) - smaller), 0)
 
     @property
     def _discounts(self) -> tuple[float, float]:
         before, after = Series(self.before.weekly).span(), Series(self.after.weekly).span()
         if min(before.weeks, after.weeks) < 2:
             return 1, 1
-        return discounts(before, after, max(wobble(before), wobble(after)))
+        wobbling = max(wobble(before), wobble(after))
+        return discount(before, before.variance, wobbling), discount(after, after.variance, wobbling)
 
 
 def compare(before: Period, after: Period, zone: tzinfo) -> Comparison | None:
@@ -105,8 +110,7 @@ def compare(before: Period, after: Period, zone: tzinfo) -> Comparison | None:
     periods = (before, after)
     if not all(period.sound for period in periods):
         return None
-    weeks = sorted({judged.week: judged for period in periods for judged in period.weeks}.items())
-    provisional = [judged for _, judged in weeks if judged.is_sound and not judged.measurement.settled]
+    provisional = [judged for period in periods for judged in period.sound if not judged.measurement.settled]
     is_early = not all(map(_is_mostly_settled, periods))
     minutes = _follow_up_minutes(provisional, zone) if is_early else None
 
@@ -114,8 +118,15 @@ def compare(before: Period, after: Period, zone: tzinfo) -> Comparison | None:
         used = [period.figures(judged, minutes) for judged in period.sound if is_early or judged.measurement.settled]
         return Side(period.name, total(used), [figures.rate for figures in used])
 
-    left_out = [judged for _, judged in weeks if judged.faults or judged.excluded]
-    return Comparison(side(before), side(after), minutes, left_out, [] if is_early else provisional)
+    left_out = [judged for period in periods for judged in period.weeks if judged.faults or judged.excluded]
+    return Comparison(
+        side(before), side(after), minutes, _each_once(left_out), _each_once([] if is_early else provisional)
+    )
+
+
+def _each_once(weeks: Sequence[Judged]) -> list[Judged]:
+    """In order. A week can belong to both sides."""
+    return sorted({judged.week: judged for judged in weeks}.values(), key=lambda judged: judged.week)
 
 
 def _is_mostly_settled(period: Period) -> bool:

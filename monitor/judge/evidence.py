@@ -51,13 +51,14 @@ class Series:
     """Weekly rates with running sums, so that any run of weeks is summed in one step."""
 
     def __init__(self, rates: Iterable[Rate] = ()) -> None:
-        self._sums = [Span()]
+        self.sums = [Span()]
+        """Of no weeks, of the first, of the first two, and so on."""
         for rate in rates:
             self.append(rate)
 
     def append(self, rate: Rate) -> None:
-        weeks, hits, records, records_squared, hits_squared = self._sums[-1]
-        self._sums.append(
+        weeks, hits, records, records_squared, hits_squared = self.sums[-1]
+        self.sums.append(
             Span(
                 weeks + 1,
                 hits + rate.count,
@@ -68,44 +69,49 @@ class Series:
         )
 
     def __len__(self) -> int:
-        return len(self._sums) - 1
+        return len(self.sums) - 1
 
     def span(self, start: int = 0, stop: int = -1) -> Span:
         """The weeks from `start` up to but not including `stop`; by default, to the end."""
-        return Span._make(map(sub, self._sums[stop], self._sums[start]))
+        return Span._make(map(sub, self.sums[stop], self.sums[start]))
 
 
-def wobble(reference: Span) -> float:
-    """The wobble seen in the reference, pulled toward a typical value while there is little to see it in."""
-    variance, freedom = reference.variance, reference.weeks - 1
-    scatter = (reference.hits_squared_per_record - reference.hits * reference.share) / variance
-    seen = (scatter - freedom) / (variance * (reference.records - reference.typical_week)) if freedom else 0
-    wobble_against_chance = TYPICAL_WOBBLE * variance * reference.records / reference.weeks
-    weight = freedom * (wobble_against_chance / (1 + wobble_against_chance)) ** 2
-    return WOBBLE_MARGIN * max(LEAST_WOBBLE, (weight * seen + TYPICAL_WOBBLE) / (weight + 1))
+def wobble(*levels: Span) -> float:
+    """The wobble seen within these levels, pulled toward a typical value while there is little to see it in."""
+    weighted, weights = TYPICAL_WOBBLE, 1.0
+    for level in levels:
+        if freedom := level.weeks - 1:
+            variance = level.variance
+            scatter = (level.hits_squared_per_record - level.hits * level.share) / variance
+            seen = (scatter - freedom) / (variance * (level.records - level.typical_week))
+            against_chance = TYPICAL_WOBBLE * variance * level.records / level.weeks
+            weight = freedom * (against_chance / (1 + against_chance)) ** 2
+            weighted, weights = weighted + weight * seen, weights + weight
+    return WOBBLE_MARGIN * max(LEAST_WOBBLE, weighted / weights)
 
 
-def discounts(reference: Span, window: Span, wobbling: float) -> tuple[float, float]:
-    """By how much wobble shrinks the number of records that each span is worth."""
-    per_record = wobbling * reference.variance
-    return 1 + per_record * reference.typical_week, 1 + per_record * window.typical_week
+def discount(span: Span, variance: float, wobbling: float) -> float:
+    """By how much wobble shrinks the number of records that the span is worth."""
+    return 1 + wobbling * variance * span.typical_week
 
 
-def shift_z(reference: Span, window: Span) -> float:
-    """How far the window lies above the reference, in standard deviations."""
-    before, after = discounts(reference, window, wobble(reference))
-    return _signed_root(reference.share, reference.records / before, window.share, window.records / after)
+def shift_z(reference: Span, window: Span, *other_levels: Span) -> float:
+    """How far the window lies above the reference, in standard deviations. Other levels help to tell the wobble."""
+    variance, wobbling = reference.variance, wobble(reference, *other_levels)
+    before = reference.records / discount(reference, variance, wobbling)
+    after = window.records / discount(window, variance, wobbling)
+    return _signed_root(reference.share, before, window.share, after)
 
 
 def support(window: Span, level: Span, rival: Span) -> float:
     """The log of how much likelier the window is at the rate of `level` than at that of `rival`."""
-    _, discount = discounts(level, window, wobble(level))
     surprise = _divergence(window.share, rival.smoothed_share) - _divergence(window.share, level.smoothed_share)
-    return surprise * window.records / discount
+    variance = sqrt(level.variance * rival.variance)
+    return surprise * window.records / discount(window, variance, wobble(level, rival))
 
 
 def chance_z(before: Rate, after: Rate) -> float:
-    """The same for two counts whose weeks are not known, so allowing for small numbers alone."""
+    """`shift_z` for two counts whose weeks are not known, so allowing for small numbers alone."""
     return _signed_root(before.value, before.of, after.value, after.of)
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from monitor.judge.alerts import Alert
 from monitor.judge.evidence import Series
-from monitor.judge.splits import WEEKS_TO_LEARN, WEEKS_TO_RELEARN, Split, splits
+from monitor.judge.splits import WEEKS_TO_LEARN, WEEKS_TO_RELEARN, splits
 from monitor.rates import Rate
 from monitor.weeks import Week
 
@@ -21,31 +21,33 @@ class MixRule:
         self._restart(weeks_to_learn)
 
     def add(self, week: Week, fired: Counter[str]) -> list[Alert]:
-        for newcomer in sorted(fired.keys() - self._shares.keys()):
-            self._shares[newcomer] = Series(Rate(0, records) for records in self._records.values())
-        records = self._records[week] = fired.total()
+        records = fired.total()
+        # A rule that has never reached the least share cannot matter yet, and there may be a thousand such.
+        for rule, count in fired.items():
+            if count >= LEAST_SHARE * records and rule not in self._shares:
+                self._shares[rule] = Series(Rate(past[rule], size) for _, past, size in self._weeks)
+        self._weeks.append((week, fired, records))
         for rule, series in self._shares.items():
             series.append(Rate(fired[rule], records))
         moves = [
             (abs(split.z), split, rule)
             for rule, series in self._shares.items()
-            for split in splits(series, 0, self._ready)
-            if _matters(split)
+            for split in splits(series, 0, self._ready, ALERT_Z, matters=_matters)
         ]
-        if not moves or max(moves)[0] < ALERT_Z:
+        if not moves:
             return []
         _, split, rule = max(moves)
-        since = list(self._records)[split.onset]
+        since, _, _ = self._weeks[split.onset]
         self._restart(WEEKS_TO_RELEARN)
         return [Alert("rule_mix", week, since, split.reference.rate, split.window.rate, rule)]
 
     def _restart(self, weeks_to_learn: int) -> None:
         self._ready = weeks_to_learn
-        self._records: dict[Week, int] = {}
+        self._weeks: list[tuple[Week, Counter[str], int]] = []
         self._shares: dict[str, Series] = {}
 
 
-def _matters(split: Split) -> bool:
+def _matters(before: float, after: float) -> bool:
     """At high volume even a trivial move is beyond chance."""
-    smaller, larger = sorted((split.reference.share, split.window.share))
+    smaller, larger = (before, after) if before < after else (after, before)
     return larger - smaller >= LEAST_MOVE or larger >= max(LEAST_SHARE, LEAST_RATIO * smaller)

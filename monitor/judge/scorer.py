@@ -3,22 +3,28 @@
 A fault's message and hint stand under its name in reports/wording.*.toml.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from statistics import median
+from itertools import accumulate
+from typing import NamedTuple
 
 from monitor.figures import Figures, Measurement
 from monitor.judge.alerts import Fault
 from monitor.judge.evidence import chance_z
+from monitor.judge.splits import LEAST_RECORDS
 from monitor.rates import Rate
 
-LEAST_RECORDS = 10
 LEAST_EARLIER_WEEKS = 4
-EARLIER_WEEKS = 8
-
 MOST_UNREADABLE = 0.05
+LEAST_LINES_GAINED = 3
+
 COLLAPSED_TO = 0.3
+FOUND_COLLAPSED_TO = 0.5
+STOPPED_TO = 0.05
+
 BEYOND_CHANCE_Z = 4.3
+UNLIKELY_Z = 3.5
+SUSPICIOUS_Z = 2
 
 
 @dataclass(frozen=True)
@@ -27,13 +33,25 @@ class Case:
 
     measurement: Measurement
     earlier: Sequence[Figures] = ()
-    """The last sound weeks before it."""
+    """The last sound weeks that were large enough to be checked."""
+    broken: Sequence[Figures] = ()
+    """The broken weeks since the last of those."""
     baseline: Rate | None = None
-    follows_a_thin_week: bool = False
+    other_levels: Sequence[Rate] = ()
+    """Where the rate has really been besides, so that a second step or a rollback is not taken for a fault."""
+    stopped_from: int | None = None
+    """The usual number of records, if this week and those just before it have far fewer."""
 
     @property
     def week(self) -> Figures:
         return self.measurement.figures
+
+
+class Collapse(NamedTuple):
+    seen: Rate
+    usual: Rate
+    low_weeks: Sequence[Figures]
+    usual_weeks: Sequence[Figures]
 
 
 def standby_behind(case: Case) -> Fault | None:
@@ -53,47 +71,58 @@ def line_only_after_saves(case: Case) -> Fault | None:
     if in_drafts.of < LEAST_RECORDS or not once_saved.of:
         return None
     # Where only some visits get a next appointment, the line is as rare after a save as before it.
-    gained = once_saved.value > 0.5 and Rate(case.week.gained_line, once_saved.of).value > 1 / 3
+    gained = once_saved.value > 0.5 and case.week.gained_line >= max(once_saved.of / 3, LEAST_LINES_GAINED)
     return Fault("line_only_after_saves", in_drafts, once_saved) if in_drafts.value < 0.5 and gained else None
 
 
 def line_never_found(case: Case) -> Fault | None:
     found = case.week.found_rate
-    return Fault("line_never_found", found) if found.of >= LEAST_RECORDS and not found.count else None
+    if found.of < LEAST_RECORDS or found.count:
+        return None
+    usual = sum((week.found_rate for week in case.earlier), Rate())
+    is_rare_here = len(case.earlier) >= LEAST_EARLIER_WEEKS and usual.count and chance_z(usual, found) > -UNLIKELY_Z
+    return None if is_rare_here else Fault("line_never_found", found)
 
 
 def line_found_less(case: Case) -> Fault | None:
-    return _collapse("line_found_less", case, lambda week: week.found_rate, to=0.5)
+    for seen, usual, _, _ in _collapses(case, lambda week: week.found_rate, FOUND_COLLAPSED_TO, BEYOND_CHANCE_Z):
+        return Fault("line_found_less", seen, usual)
+    return None
 
 
 def history_stopped(case: Case) -> Fault | None:
-    usual = usual_if_thin(case.week, case.earlier)
-    if usual is None or not case.follows_a_thin_week:
-        return None
-    return Fault("history_stopped", Rate(case.week.records, usual))
+    return Fault("history_stopped", Rate(case.week.records, case.stopped_from)) if case.stopped_from else None
 
 
-def saves_stopped(case: Case) -> Fault | None:
-    if case.measurement.settled:
-        return _collapse("saves_stopped", case, lambda week: Rate(week.saved, week.records))
-    return _collapse("saves_stopped", case, lambda week: Rate(week.saved_in_week, week.sampled))
+def saves_stopped(case: Case, z: float = BEYOND_CHANCE_Z) -> Fault | None:
+    def saved(week: Figures) -> Rate:
+        return Rate(week.saved, week.records) if case.measurement.settled else Rate(week.saved_in_week, week.sampled)
+
+    # Where people save mainly to correct the line, a real improvement takes most of the saves with it.
+    mainly_to_correct = sum(2 * week.line_changed - week.saved for week in case.earlier) > 0
+    for seen, usual, _, _ in _collapses(case, saved, STOPPED_TO if mainly_to_correct else COLLAPSED_TO, z):
+        return Fault("saves_stopped", seen, usual)
+    return None
 
 
-def never_the_line_alone(case: Case) -> Fault | None:
-    fault = _collapse("never_the_line_alone", case, lambda week: Rate(week.corrected, week.line_changed))
-    if fault is None:
-        return None
-    changed_before = fault.usual.of / sum(week.records for week in case.earlier)
-    return fault if case.week.line_changed / case.week.records >= 0.5 * changed_before else None
+def never_the_line_alone(case: Case, z: float = BEYOND_CHANCE_Z) -> Fault | None:
+    collapses = _collapses(case, lambda week: Rate(week.corrected, week.line_changed), COLLAPSED_TO, z)
+    for seen, usual, low_weeks, usual_weeks in collapses:
+        # After a real improvement the line would be changed less often, by as much as it is corrected less often.
+        changed = seen.of / sum(week.records for week in low_weeks)
+        if changed >= (usual.of - usual.count / 2) / sum(week.records for week in usual_weeks):
+            return Fault("never_the_line_alone", seen, usual)
+    return None
 
 
 def order_of_magnitude(case: Case) -> Fault | None:
     seen, known = case.week.rate, case.baseline
     if known is None or seen.of < LEAST_RECORDS:
         return None
-    if _far_above(seen, known):
+    levels = (known, *case.other_levels)
+    if all(_far_above(seen, level) for level in levels):
         return Fault("far_above_baseline", seen, known)
-    if case.measurement.settled and _far_above(known, seen):
+    if case.measurement.settled and all(_far_above(level, seen) for level in levels):
         return Fault("far_below_baseline", seen, known)
     return None
 
@@ -116,23 +145,33 @@ def faults(case: Case) -> tuple[Fault, ...]:
     return tuple(fault for check in CHECKS if (fault := check(case)))
 
 
-def usual_if_thin(week: Figures, earlier: Sequence[Figures]) -> int | None:
-    """The usual number of records, if this week has far fewer: closed, or the history stopped."""
-    if len(earlier) < LEAST_EARLIER_WEEKS:
-        return None
-    usual = median(each.records for each in earlier)
-    beyond_chance = usual - week.records >= 2.5 * usual**0.5
-    return round(usual) if week.records < COLLAPSED_TO * usual and beyond_chance else None
+def may_miss_corrections(case: Case) -> bool:
+    """Not yet a fault, but too like one for a low rate to be announced as an improvement."""
+    return bool(saves_stopped(case, SUSPICIOUS_Z) or never_the_line_alone(case, SUSPICIOUS_Z))
 
 
-def _collapse(name: str, case: Case, share: Callable[[Figures], Rate], to: float = COLLAPSED_TO) -> Fault | None:
-    """A fault if the share is a small part of what it was in the earlier weeks, and not by chance."""
-    if case.week.records < LEAST_RECORDS or len(case.earlier) < LEAST_EARLIER_WEEKS:
-        return None
-    seen, usual = share(case.week), sum(map(share, case.earlier), Rate())
-    if seen.of and usual.of and seen.value < to * usual.value and chance_z(usual, seen) <= -BEYOND_CHANCE_Z:
-        return Fault(name, seen, usual)
-    return None
+def _collapses(case: Case, share: Callable[[Figures], Rate], to: float, z: float) -> Iterator[Collapse]:
+    """Each run of weeks, ending with this one, in which the share is below `to` times the usual, and not by chance.
+
+    A small clinic's collapse shows only over several weeks, and would otherwise become the usual unnoticed.
+    """
+    own = share(case.week)
+    # No usual share is above 1, which settles most weeks at once.
+    if case.week.records < LEAST_RECORDS or own.count > to * own.of:
+        return
+    weeks = [*case.earlier, *case.broken, case.week]
+    shares = [share(week) for week in weeks]
+    counts = [0, *accumulate(rate.count for rate in shares)]
+    sizes = [0, *accumulate(rate.of for rate in shares)]
+    for onset in reversed(range(len(weeks))):
+        end = min(onset, len(case.earlier))
+        if end < LEAST_EARLIER_WEEKS or not counts[end]:
+            return
+        limit = to * counts[end] / sizes[end]
+        if own.count <= limit * own.of and counts[-1] - counts[onset] < limit * (sizes[-1] - sizes[onset]):
+            seen, usual = Rate(counts[-1] - counts[onset], sizes[-1] - sizes[onset]), Rate(counts[end], sizes[end])
+            if chance_z(usual, seen) <= -z:
+                yield Collapse(seen, usual, weeks[onset:], weeks[:end])
 
 
 def _far_above(high: Rate, low: Rate) -> bool:

@@ -4,7 +4,7 @@ from collections import Counter, deque
 
 from monitor.figures import Figures, rates
 from monitor.judge.alerts import Alert
-from monitor.rates import Rate
+from monitor.rates import Rate, wilson
 from monitor.weeks import Week
 
 POOLED_WEEKS = 13
@@ -29,25 +29,33 @@ class SegmentRule:
 
     def add(self, week: Week, figures: Figures, settled: bool) -> list[Alert]:
         self._pool(week, figures)
-        everyone = Rate(self._corrected.total(), self._records.total())
+        all_corrected, all_records = self._corrected.total(), self._records.total()
         self.flagged &= self._records.keys()
         alerts = []
-        for name, own in self.pooled.items():
-            others = everyone - own
-            usual = (others.count + 0.5) / (others.of + 1)
+        for name, records in self._records.items():
+            corrected = self._corrected.get(name, 0)
+            elsewhere = (all_corrected - corrected + 0.5) / (all_records - records + 1)
             if name in self.flagged:
-                if settled and own.value < BLENDS_IN * usual:
+                if settled and corrected < BLENDS_IN * elsewhere * records:
                     self.flagged.remove(name)
-            elif others.of and own.of >= LEAST_RECORDS and own.interval(STRICT_Z)[0] >= STANDS_OUT * usual:
+            elif LEAST_RECORDS <= records < all_records and _is_surely_above(
+                corrected, records, STANDS_OUT * elsewhere
+            ):
                 self.flagged.add(name)
-                alerts.append(Alert("segment", week, self._weeks[0][0], others, own, name))
-        return alerts
+                own, everyone = Rate(corrected, records), Rate(all_corrected, all_records)
+                alerts.append(Alert("segment", week, self._weeks[0][0], everyone - own, own, name))
+        return sorted(alerts, key=lambda alert: alert.subject)
 
     def _pool(self, week: Week, figures: Figures) -> None:
         self._weeks.append((week, figures))
-        self._records += figures.segment_records
-        self._corrected += figures.segment_corrected
+        self._records.update(figures.segment_records)
+        self._corrected.update(figures.segment_corrected)
         while week.since(self._weeks[0][0]) >= POOLED_WEEKS:
             _, oldest = self._weeks.popleft()
             self._records -= oldest.segment_records
             self._corrected -= oldest.segment_corrected
+
+
+def _is_surely_above(corrected: int, records: int, limit: float) -> bool:
+    share = corrected / records
+    return share > limit and wilson(share, records, STRICT_Z)[0] >= limit

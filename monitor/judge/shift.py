@@ -3,19 +3,17 @@
 from dataclasses import dataclass, replace
 
 from monitor.judge.alerts import Alert
-from monitor.judge.evidence import Series, Span, shift_z, support
+from monitor.judge.evidence import Series, Span, shift_z
+from monitor.judge.returns import way_back
 from monitor.judge.splits import LONGEST_REFERENCE, WEEKS_TO_LEARN, WEEKS_TO_RELEARN, Split, splits
 from monitor.rates import Rate
 from monitor.weeks import Week
 
+WATCH_Z = 2
 ALERT_Z = 3.1
+FURTHER_Z = 3.5
+"""For a second move while the rate is away from its level, where the reference is short and its start a guess."""
 WEEKS_TO_SHOW = 4
-
-# A return needs weeks that are unlike the new level and like the earlier one, or a quarter that is like it.
-RETURN_SUPPORT = 5.0
-LIKE_EARLIER_Z = 1.0
-UNLIKE_EARLIER_Z = 2.0
-QUARTER = 13
 
 UP, DOWN = 1, -1
 
@@ -39,7 +37,7 @@ class ShiftRule:
         self.weeks: list[Week] = []
         self.departure: Departure | None = None
         self.rise: Split | None = None
-        """The strongest case for a rise, as of the last week."""
+        """The strongest case for a rise as of the last week, if it is worth watching."""
         self._rates: list[Rate] = []
         self._series = Series()
         self._level_start = 0
@@ -61,21 +59,19 @@ class ShiftRule:
     def level(self) -> Span:
         return self._series.span(max(self._level_start, len(self.weeks) - LONGEST_REFERENCE))
 
-    def add(self, week: Week, rate: Rate, settled: bool) -> list[Alert]:
-        """An unsettled week's rate can only rise, so nothing here acts on its being low."""
+    def add(self, week: Week, rate: Rate, is_complete: bool) -> list[Alert]:
+        """An incomplete week may have more corrections than it shows, so nothing here acts on its being low."""
         self._adopt_a_learnt_fall()
         self.weeks.append(week)
         self._rates.append(rate)
         self._series.append(rate)
-        alerts = []
-        left = self.departure
-        if left and (settled or left.direction == DOWN) and (back := self._way_back(left)):
-            alerts.append(self._return(left, back))
-        self.rise = self._strongest(UP)
-        candidates = [self.rise, self._strongest(DOWN) if settled else None]
-        if clear := [split for split in candidates if split and abs(split.z) >= ALERT_Z]:
-            alerts.append(self._depart(max(clear, key=lambda split: abs(split.z))))
-        return alerts
+        back = self._come_back() if is_complete or (self.departure and self.departure.direction == DOWN) else None
+        moves = self._further_moves(self.departure) if self.departure else self._moves()
+        self.rise = max((move for move in moves if move.z > 0), key=lambda move: move.z, default=None)
+        if clear := [move for move in moves if move.z >= ALERT_Z or (is_complete and move.z <= -ALERT_Z)]:
+            # A rate that came back and went straight past its earlier level has made one move, not two.
+            return [self._depart(max(clear, key=lambda move: abs(move.z)))]
+        return [back] if back else []
 
     def visible_rate(self, weekly_records: int) -> float | None:
         """The lowest rate, if there is one, at which four weeks of this size would raise an alert."""
@@ -87,17 +83,23 @@ class ShiftRule:
             low, high = (low, middle) if shift_z(level, window) >= ALERT_Z else (middle, high)
         return high if high < 1 else None
 
-    def _strongest(self, direction: int) -> Split | None:
-        start, ready = self._level_start, self._ready
-        if self.departure and direction != self.departure.last_direction:
-            # The weeks behind an alert were picked for being extreme, so ordinary ones would look like a turn.
-            start = self.departure.last_alert + 1
-            ready = start + WEEKS_TO_RELEARN
-        that_way = (split for split in splits(self._series, start, ready) if direction * split.change > 0)
-        return max(that_way, key=lambda split: abs(split.z), default=None)
+    def _moves(self) -> list[Split]:
+        return list(splits(self._series, self._level_start, self._ready, WATCH_Z))
+
+    def _further_moves(self, left: Departure) -> list[Split]:
+        """On in the direction of the last alert, or turning, but to a level that is clearly not the earlier one."""
+        onward = splits(self._series, self._level_start, self._ready, FURTHER_Z, left.earlier)
+        # The weeks behind an alert were picked for being extreme, so against them ordinary ones would look like a turn.
+        start = left.last_alert + 1
+        turns = splits(self._series, start, start + WEEKS_TO_RELEARN, FURTHER_Z, left.earlier)
+        return [move for move in onward if move.z * left.last_direction > 0] + [
+            move
+            for move in turns
+            if move.z * left.last_direction < 0 and left.direction * shift_z(left.earlier, move.window) >= ALERT_Z
+        ]
 
     def _depart(self, split: Split) -> Alert:
-        now, direction = len(self.weeks) - 1, UP if split.change > 0 else DOWN
+        now, direction = len(self.weeks) - 1, UP if split.z > 0 else DOWN
         was_higher = self.departure is not None and self.departure.direction == UP
         if self.departure and (was_higher or direction == DOWN):
             self.departure = replace(self.departure, last_alert=now, last_direction=direction)
@@ -113,22 +115,12 @@ class ShiftRule:
             while_higher=was_higher,
         )
 
-    def _way_back(self, left: Departure) -> Split | None:
-        """The run of weeks, if any, that shows the rate to be back where it was."""
-        runs = splits(self._series, self._level_start, left.last_alert + 1, longest=LONGEST_REFERENCE)
-        backed = [(support(run.window, left.earlier, run.reference), run) for run in runs]
-        convincing = [pair for pair in backed if pair[0] > 0 and self._is_back(left, *pair)]
-        return max(convincing)[1] if convincing else None
-
-    @staticmethod
-    def _is_back(left: Departure, backing: float, run: Split) -> bool:
-        still_away = left.direction * shift_z(left.earlier, run.window)
-        if still_away < LIKE_EARLIER_Z:
-            return backing >= RETURN_SUPPORT or (run.onset == left.last_alert + 1 and run.window.weeks >= QUARTER)
-        return still_away < UNLIKE_EARLIER_Z and backing >= RETURN_SUPPORT and -left.direction * run.z >= ALERT_Z
-
-    def _return(self, left: Departure, run: Split) -> Alert:
-        """Forget the weeks spent away, so that the earlier level is the reference again."""
+    def _come_back(self) -> Alert | None:
+        """If the rate is back, forget the weeks spent away, so that the earlier level is the reference again."""
+        left = self.departure
+        run = left and way_back(self._series, self._level_start, left.last_alert + 1, left.earlier, left.direction)
+        if not (left and run):
+            return None
         alert = Alert("rate_back", self.weeks[-1], self.weeks[run.onset], left.earlier.rate, run.window.rate)
         away = slice(left.onset, run.onset)
         del self.weeks[away], self._rates[away]

@@ -1,14 +1,15 @@
 """The search that the shift rule and the rule mix share: the last 1 to 16 weeks against up to a year before them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from monitor.judge.evidence import Series, Span, shift_z
+from monitor.judge.evidence import LEAST_WOBBLE, WOBBLE_MARGIN, Series, Span, shift_z
 
 LONGEST_WINDOW = 16
 LONGEST_REFERENCE = 52
 WEEKS_TO_LEARN = 8
 WEEKS_TO_RELEARN = 4
+LEAST_RECORDS = 10
 
 
 class Split(NamedTuple):
@@ -17,17 +18,37 @@ class Split(NamedTuple):
     onset: int
     reference: Span
     window: Span
-
-    @property
-    def change(self) -> float:
-        return self.window.share - self.reference.share
-
-    @property
-    def z(self) -> float:
-        return shift_z(self.reference, self.window)
+    z: float
 
 
-def splits(series: Series, start: int, ready: int, longest: int = LONGEST_WINDOW) -> Iterator[Split]:
-    """Every onset from `ready` on, the latest first. No reference reaches back past `start`."""
-    for onset in reversed(range(max(ready, len(series) - longest), len(series))):
-        yield Split(onset, series.span(max(start, onset - LONGEST_REFERENCE), onset), series.span(onset))
+def split_at(series: Series, start: int, onset: int, *other_levels: Span) -> Split:
+    """The reference reaches back a year, but not past `start`."""
+    reference, window = series.span(max(start, onset - LONGEST_REFERENCE), onset), series.span(onset)
+    return Split(onset, reference, window, shift_z(reference, window, *other_levels))
+
+
+def splits(
+    series: Series,
+    start: int,
+    ready: int,
+    least_z: float,
+    *other_levels: Span,
+    matters: Callable[[float, float], bool] | None = None,
+) -> Iterator[Split]:
+    """Those with an onset from `ready` on whose z, up or down, reaches `least_z`. The latest comes first.
+
+    Nearly all of the judge's time is spent here, so a ceiling on z that needs no logarithms goes before z itself.
+    """
+    sums, end = series.sums, len(series)
+    hits, records = sums[end].hits, sums[end].records
+    for onset in range(end - 1, max(ready, end - LONGEST_WINDOW) - 1, -1):
+        first, last = sums[onset - LONGEST_REFERENCE if onset - start > LONGEST_REFERENCE else start], sums[onset]
+        size = records - last.records
+        before, after = (last.hits - first.hits) / (last.records - first.records), (hits - last.hits) / size
+        variance = before * (1 - before)
+        least_discount = 1 + WOBBLE_MARGIN * LEAST_WOBBLE * variance * size / (end - onset)
+        may_reach = 2 * size * (after - before) ** 2 > least_z * least_z * variance * least_discount
+        if may_reach and size >= LEAST_RECORDS and (matters is None or matters(before, after)):
+            split = split_at(series, start, onset, *other_levels)
+            if abs(split.z) >= least_z:
+                yield split

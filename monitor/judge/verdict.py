@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from monitor.config import Event
@@ -12,13 +12,13 @@ from monitor.judge.alerts import Alert, Fault
 from monitor.judge.mix import MixRule
 from monitor.judge.segments import SegmentRule
 from monitor.judge.shift import UP, ShiftRule
-from monitor.judge.splits import LONGEST_REFERENCE, WEEKS_TO_LEARN, WEEKS_TO_RELEARN
+from monitor.judge.splits import LEAST_RECORDS, LONGEST_REFERENCE, WEEKS_TO_LEARN, WEEKS_TO_RELEARN
+from monitor.judge.volume import Volume
 from monitor.rates import Rate
 from monitor.weeks import Week
 
 Status = Literal["broken", "too_few", "higher", "lower", "watch", "learning", "steady"]
 
-WATCH_Z = 2
 LEAST_CORRECTIONS_FOR_A_BASELINE = 10
 
 
@@ -57,7 +57,7 @@ class Verdict:
     usual: Figures = field(default_factory=Figures)
     """The sound weeks before the change, or before the last week if nothing has changed."""
     recent: Figures = field(default_factory=Figures)
-    """The sound weeks after those."""
+    """The sound weeks after those. Each of the two holds at most a year."""
     weeks_to_learn: int = 0
     visible_rate: float | None = None
     segments: dict[str, Rate] = field(default_factory=dict)
@@ -73,16 +73,20 @@ def judge(
     """`known` is the configured baseline. Weeks before `since` are left out, as if by an event."""
     excluded = {event.week for event in events if event.kind == "exclude"}
     restarts = sorted(event.week for event in events if event.kind == "new_level")
-    era, weeks, alerts = _Era(known, WEEKS_TO_LEARN), [], []
+    era, segments, weeks, alerts = _Era(known, WEEKS_TO_LEARN), SegmentRule(), [], []
     for measurement in measurements:
         week = measurement.week
-        while restarts and restarts[0] <= week:
-            era = _Era(None, WEEKS_TO_RELEARN)
-            del restarts[0]
+        is_new_level = bool(restarts) and restarts[0] <= week
+        if is_new_level:
+            era, restarts = _Era(None, WEEKS_TO_RELEARN), [later for later in restarts if later > week]
         judged, raised = era.add(measurement, excluded=week in excluded or (since is not None and week < since))
         weeks.append(judged)
         alerts += raised
-    return era.verdict(weeks, alerts)
+        # Segments are held against one another, not the past: a new level accepts those that stand out in its week.
+        if judged.is_sound:
+            standing_out = segments.add(week, judged.figures, measurement.settled)
+            alerts += [] if is_new_level else standing_out
+    return replace(era.verdict(weeks, alerts), segments=segments.pooled, standing_out=frozenset(segments.flagged))
 
 
 class _Era:
@@ -91,25 +95,22 @@ class _Era:
     def __init__(self, known: Rate | None, weeks_to_learn: int) -> None:
         self._known = known
         self._learnt: Rate | None = None
-        self._shift, self._mix, self._segments = ShiftRule(weeks_to_learn), MixRule(weeks_to_learn), SegmentRule()
+        self._shift, self._mix, self._volume = ShiftRule(weeks_to_learn), MixRule(weeks_to_learn), Volume()
         self._sound: dict[Week, Figures] = {}
-        self._ordinary: deque[Figures] = deque(maxlen=scorer.EARLIER_WEEKS)
-        self._last_was_thin = False
+        self._checked: deque[Figures] = deque(maxlen=LONGEST_REFERENCE)
+        self._broken: deque[Figures] = deque(maxlen=LONGEST_REFERENCE)
         self._broken_since: Week | None = None
 
     def add(self, measurement: Measurement, excluded: bool) -> tuple[Judged, list[Alert]]:
-        week, figures, baseline = measurement.week, measurement.figures, self._known or self._learnt
-        usual_records = None if excluded else scorer.usual_if_thin(figures, self._ordinary)
-        faults = scorer.faults(scorer.Case(measurement, self._ordinary, baseline, self._last_was_thin and not excluded))
-        self._last_was_thin = usual_records is not None
-        self._broken_since = (self._broken_since or week) if faults else None
-        alerts = []
-        if self._broken_since and not excluded:
-            alerts = [Alert("scorer", week, self._broken_since, faults[0].usual, faults[0].seen, faults[0].name)]
-        elif not excluded and figures.records:
-            alerts = self._apply_rules(measurement)
-            if usual_records is None:
-                self._ordinary.append(figures)
+        """An excluded week is still checked, so that a misreading is never shown as a result, but leaves no trace."""
+        figures, usual_records, stopped_from = measurement.figures, None, None
+        if not excluded:
+            self._volume.add(figures.records)
+            usual_records, stopped_from = self._volume.usual_if_thin, self._volume.usual_if_stopped
+        baseline = self._known or self._learnt
+        case = scorer.Case(measurement, self._checked, self._broken, baseline, self._other_levels(), stopped_from)
+        faults = scorer.faults(case)
+        alerts = [] if excluded else [self._note_broken(measurement, faults[0])] if faults else self._apply_rules(case)
         status, since = self._status(figures, faults, excluded)
         return Judged(measurement, status, faults, excluded, usual_records, baseline, since), alerts
 
@@ -119,25 +120,39 @@ class _Era:
         last, shift = weeks[-1], self._shift
         turn = last.since or (shift.weeks[shift.departure.onset] if shift.departure else last.week)
         usual = [week for week in shift.earlier_weeks if week < turn][-LONGEST_REFERENCE:]
+        recent = [week for week in self._sound if week >= turn][-LONGEST_REFERENCE:]
         return Verdict(
             weeks,
             alerts,
             usual=total(self._sound[week] for week in usual),
-            recent=total(figures for week, figures in self._sound.items() if week >= turn),
+            recent=total(self._sound[week] for week in recent),
             weeks_to_learn=shift.weeks_to_learn,
             visible_rate=shift.visible_rate(last.figures.records) if last.status == "steady" else None,
-            segments=self._segments.pooled,
-            standing_out=frozenset(self._segments.flagged),
         )
 
-    def _apply_rules(self, measurement: Measurement) -> list[Alert]:
-        week, figures, settled = measurement.week, measurement.figures, measurement.settled
+    def _other_levels(self) -> list[Rate]:
+        """A configured baseline stands alone."""
+        if self._known or not self._learnt:
+            return []
+        left, level = self._shift.departure, self._shift.level.rate
+        return [level, left.earlier.rate] if left else [level]
+
+    def _note_broken(self, measurement: Measurement, fault: Fault) -> Alert:
+        self._broken.append(measurement.figures)
+        self._broken_since = self._broken_since or measurement.week
+        return Alert("scorer", measurement.week, self._broken_since, fault.usual, fault.seen, fault.name)
+
+    def _apply_rules(self, case: scorer.Case) -> list[Alert]:
+        week, figures = case.measurement.week, case.week
+        self._broken_since = None
+        if not figures.records:
+            return []
+        is_complete = case.measurement.settled and not scorer.may_miss_corrections(case)
+        alerts = [*self._shift.add(week, figures.rate, is_complete), *self._mix.add(week, figures.rules)]
         self._sound[week] = figures
-        alerts = [
-            *self._shift.add(week, figures.rate, settled),
-            *self._mix.add(week, figures.rules),
-            *self._segments.add(week, figures, settled),
-        ]
+        if figures.records >= LEAST_RECORDS:
+            self._checked.append(figures)
+            self._broken.clear()
         # Just after a shift the last level stands in, so that a scorer which breaks then is still caught.
         level = self._shift.level
         if level.weeks >= scorer.LEAST_EARLIER_WEEKS and level.hits >= LEAST_CORRECTIONS_FOR_A_BASELINE:
@@ -148,11 +163,11 @@ class _Era:
         shift = self._shift
         if faults:
             return "broken", None
-        if figures.records < scorer.LEAST_RECORDS:
+        if figures.records < LEAST_RECORDS:
             return "too_few", None
         if shift.departure:
             return "higher" if shift.departure.direction == UP else "lower", shift.weeks[shift.departure.onset]
-        if not excluded and shift.rise and shift.rise.z >= WATCH_Z:
+        if not excluded and shift.rise:
             return "watch", shift.weeks[shift.rise.onset]
         if not shift.weeks_to_learn:
             return "steady", None
