@@ -68,6 +68,9 @@ def _database(config: Config, clock: datetime) -> Iterator[Finding]:
             yield Finding("sequence", "warning", f"{sequence} is text, in which 10 comes before 9.", fix)
         if source.current_until != source.now:
             yield Finding("standby", "warning", "The standby is behind its primary.", "Restore replication.")
+        if unplaced := meter.history.unplaced_rows():
+            text = f"{unplaced:,} row(s) have no record id, or no real time, and are never counted."
+            yield Finding("rows", "warning", text, "Fill them in with a query, or leave them out with history.where.")
         for column in meter.history.missing_indexes():
             statement = f"CREATE INDEX CONCURRENTLY ON {config.history.table or '<its table>'} ({column});"
             yield Finding("index", "warning", f"No index on {column}, so each run reads all the history.", statement)

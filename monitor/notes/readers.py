@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import lru_cache
 from typing import Protocol
 
 from monitor.notes.json_note import JsonNotes
@@ -68,7 +69,9 @@ class NoteReader:
         elif format == "html":
             from monitor.notes.html_text import html_text  # lxml is slow to import
 
-            self._reader = _TextReader(lambda html: prepare(html_text(html)), labels, ignore, headings)
+            # In a run of saves, the later note of one pair is the earlier note of the next.
+            as_text = lru_cache(maxsize=2)(lambda html: prepare(html_text(html)))
+            self._reader = _TextReader(as_text, labels, ignore, headings)
         elif format == "text":
             self._reader = _TextReader(prepare, labels, ignore, headings)
         else:

@@ -96,6 +96,9 @@ class History:
     def estimated_rows(self, selection: Selection) -> float:
         return float(self._plan(self.sql.selected(selection))["Plan Rows"])
 
+    def unplaced_rows(self) -> int:
+        return int(self._fetch(query("history_unplaced", versions=self._versions, earliest=EARLIEST))[0][0])
+
     def missing_indexes(self) -> list[str]:
         """The columns that would be worth an index and have none that the planner uses."""
         if self._plan(TRUE)["Plan Rows"] < ROWS_WORTH_AN_INDEX:

@@ -61,3 +61,10 @@ def test_check_warns_of_a_sequence_that_is_text(clinic):
     result = clinic.cli("check")
     warned = [line.split()[1] for line in result.stdout.splitlines() if line.startswith("warning")]
     assert (result.returncode, warned) == (0, ["sequence"])
+
+
+def test_rows_that_can_never_be_counted_are_a_warning(clinic):
+    clinic.week("2026-W40", 12, 1)
+    clinic.add([{"record_id": 90}, {"recorded_at": "2026-09-28"}, {"record_id": 91, "recorded_at": "-infinity"}])
+    (finding,) = [finding for finding in clinic.json("check")["checks"] if finding["outcome"] == "warning"]
+    assert finding["text"].startswith("3 row(s) have no record id")
