@@ -85,9 +85,10 @@ def written_lines() -> None:
 
 
 def import_time() -> None:
-    code = "import time; t = time.process_time(); import monitor.dates; print(time.process_time() - t)"
-    took = min(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(5))
-    print(f"import monitor.dates: {took * 1e3:.0f} ms")
+    for statement in ("import monitor.dates", "from monitor.dates import resolve", "from monitor.dates import *"):
+        code = f"import time; t = time.process_time(); {statement}; print(time.process_time() - t)"
+        took = min(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(5))
+        print(f"{statement}: {took * 1e3:.0f} ms")
 
 
 def main() -> int:

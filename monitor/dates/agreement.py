@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from monitor.dates.context import About, Cue, about, cues
+from monitor.dates.context import about
 from monitor.dates.mentions import Mention, Precision, place
 from monitor.dates.phrases import EARSHOT, Phrase, find_phrases
 from monitor.dates.proposals import put_forward
 from monitor.dates.replies import hear_reply
+from monitor.dates.subjects import About, Cue, cues
 from monitor.dates.table import Table
 from monitor.dates.transcript import Transcript
 from monitor.dates.vocabulary import Kind
@@ -31,6 +32,8 @@ def follow(transcript: Transcript, today: date) -> Agreement:
     conditional, heard_to = False, 0
     for phrase in find_phrases(transcript):
         subject = about(phrase, text, booking)
+        if subject is About.NOTHING and booking and _answers_a_request(phrase, tables.get(booking[1])):
+            continue
         # What is said in the clause of some other day is no reply to ours.
         lead, tail = ("", "") if subject in tables else (phrase.lead, phrase.tail)
         if booking and booking[1] in tables:
@@ -55,6 +58,11 @@ def follow(transcript: Transcript, today: date) -> Agreement:
         hear_reply(tables[booking[1]], text, heard_to, len(text))
     table = next((table for table in tables.values() if table.last), Table())
     return Agreement(today, _without_later_visits(list(table.standing.values())), table.revised, conditional)
+
+
+def _answers_a_request(phrase: Phrase, table: Table | None) -> bool:
+    """Such an answer is heard whole, even if it names a day: "I'm only here on Tuesdays"."""
+    return bool(table and table.requested and table.last and phrase.turn.number == table.last.phrase.turn.number + 1)
 
 
 def _is_past(mention: Mention, today: date, *, opens_the_matter: bool) -> bool:

@@ -21,7 +21,7 @@ _NUMBERS = {
     "this": 0, "coming": 0, "next": 1, "following": 1, "after next": 2,
 }
 # fmt: on
-_UNITS = {"d": 1, "w": 7, "f": 14, "m": 30, "y": 365}
+_UNITS = {"d": 1, "w": 7, "f": 14, "m": 30, "y": 365, "/": 7}
 
 
 def _after(words: str) -> str:
@@ -46,7 +46,7 @@ _BEFORE_A = _after(
     "in|about|around|roughly|approximately|maybe|perhaps|probably|like|just|for|say|do|it|is|be|wait|back|out|by|forward"
     "|then|so|or|you|me|come|try"
 )
-_A = rf"(?=an? )(?:(?<![\w'] )|{_BEFORE_A})an?\b"
+_A = rf"(?=an? )(?:(?<![\w'] )|{_BEFORE_A}|(?=a week (?:on|from) ))an?\b"
 _COUNT = rf"(?P<count>{_NUMBER}|{_A}|another)[- ]?(?:more |full )?"
 _DAY = rf"(?P<day>{_ORDINAL}|\d\d?\b(?![:.]\d)|{_CARDINAL})(?![- ]?(?:[ap]\.?m\b|o'clock|days?\b|weeks?\b|months?\b))"
 _YEAR = r"(?:,? (?P<year>(?:19|20)\d\d)\b)?"
@@ -66,16 +66,21 @@ _ENDS_A_DAY = (
 )
 
 _FORMS = (
+    (Kind.INTERVAL, r"(?<![/.])(?P<count>\d\d?)(?P<unit>/52|w)\b"),  # as notes abbreviate weeks
     *NUMERIC_DATES,
     # the second Tuesday of May; October 19th; 19 October; the 15th of next month; the 19th
     (Kind.DATE, rf"(?P<nth>first|second|third|fourth) {_WEEKDAY} (?:of |in )?(?:{_MONTH}|{_WHICH_MONTH})"),
     (Kind.DATE, rf"{_MONTH}\.? ?(?:the )?{_DAY}{_YEAR}"),
-    (Kind.DATE, rf"(?P<day>{_ORDINAL}|\d\d?)(?: of |[- ])?{_MONTH}(?! (?:be|not|have|work)\b){_YEAR}"),
+    (Kind.DATE, rf"(?<!\d[:.])(?<!room )(?P<day>{_ORDINAL}|(?<!\bat )(?:\d\d?|{_CARDINAL}(?! may)))"
+                rf"(?: of |[- ])?{_MONTH}(?! (?:be|not|have|work)\b)(?! (?:the )?\d\d?(?:st|nd|rd|th))"
+                r"(?:(?:,? |-)(?P<year>(?:19|20)\d\d|(?<=-)\d\d(?!:))\b)?"),
     (Kind.DATE, rf"(?P<day>{_ORDINAL}),? (?:of )?{_WHICH_MONTH}"),
     (Kind.DATE, rf"{_WHICH_MONTH},? (?:on )?the (?P<day>{_ORDINAL})"),
     (Kind.DATE, rf"(?:(?<=the )|(?<=day ))(?P<day>{_ORDINAL}){_ENDS_A_DAY}"),
     # the week after next; tomorrow; a week later; the following day
     (Kind.WEEK, r"week (?P<ahead>after next)"),
+    (Kind.WEEK, r"(?P<same>this time|same day) (?P<ahead>next) week"),
+    (Kind.MONTH, r"(?<=in )(?P<month>the new year)"),
     (Kind.MONTH, r"month (?P<ahead>after next)"),
     (Kind.NEAR_DAY, r"(?P<count>(?:day after )?tomorrow)"),
     (Kind.SHIFT, rf"{_COUNT}{_DAYS} (?:later|after that|(?P<back>earlier|sooner))"),
@@ -86,7 +91,7 @@ _FORMS = (
                  rf"(?P<upto>{_NUMBER})[- ]?{_DAYS}"),
     (Kind.RANGE, rf"{_COUNT}{_DAYS} (?:or (?P<upto>two|three)\b|and a half)"),
     (Kind.RANGE, rf"{_COUNT}(?:and a half|\.5) {_DAYS}"),
-    (Kind.RANGE, rf"{_SOME}{_DAYS}"),
+    (Kind.RANGE, rf"{_SOME}(?:(?:or )?three )?{_DAYS}"),
     # two weeks from Friday; push it back a week; four weeks; a fortnight
     (Kind.INTERVAL, rf"{_COUNT}{_DAYS} (?:from|on(?<=week on)) (?:this )?{_WEEKDAY}(?!,? (?:{_STARTS_A_DATE}))"),
     (Kind.SHIFT, rf"{_after('it back|it out|back by|it by')}{_COUNT}{_DAYS}"),
@@ -97,7 +102,7 @@ _FORMS = (
     (Kind.MONTHS, rf"{_FROM}(?:(?P<lower_unit>weeks?|months?)(?= (?:to|or) ))?{_TO}(?P<upto>{_NUMBER})[- ]?{_LONG}"),
     (Kind.MONTHS, rf"{_COUNT}{_LONG}(?P<half> and a half)?(?: or (?:two|so))?"),
     (Kind.MONTHS, rf"{_SOME}{_LONG}"),
-    (Kind.SEASON, r"half a year|next year|(?:(?<=in )the|next) (?:spring|summer|autumn|fall|winter|new year)"),
+    (Kind.SEASON, r"half a year|next year|(?:(?<=in )the|next) (?:spring|summer|autumn|fall|winter)"),
     # next week; next month; mid December; make it three; next Friday
     (Kind.WEEK, r"(?P<ahead>this|next) week\b"),
     (Kind.MONTH, _WHICH_MONTH),
@@ -110,14 +115,14 @@ _FORMS = (
 
 
 def _value(part: str, words: str) -> int:
+    if part in ("half", "back", "same") or words == "the new year":
+        return 1
     if part == "month" and not words.isdecimal():
         return [name[:3] for name in _MONTHS].index(words[:3]) + 1
     if part == "weekday":
         return [name[:3] for name in _WEEKDAYS].index(words[:3])
     if part in ("unit", "lower_unit"):
         return _UNITS[words[0]]
-    if part in ("half", "back"):
-        return 1
     if words[0].isdecimal():
         return int(words.rstrip("stndrh"))
     return _NUMBERS[words] if words in _NUMBERS else sum(_NUMBERS[word] for word in re.split("[- ]", words))
@@ -130,7 +135,7 @@ def _spell(part: str, number: int, sample: str) -> str:
         name = names[number - (part == "month")]
         words = name if plain in names else name[:3]
     elif part == "unit":
-        words = plain.removesuffix("s") + "s" * (number != 1)
+        words = plain if plain in ("w", "/52") else plain.removesuffix("s") + "s" * (number != 1)
     elif plain[0].isdecimal():
         words = f"{number}{'th' if 10 < number < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
     else:
@@ -175,7 +180,7 @@ CALENDAR = Calendar(
     write_interval=_write_interval,
     write_months=_write_months,
     preposition=Pattern(r"\b(?:(?:on or around|on|in|of|for|around|about|approx\.?|approximately|the) )+$|~ ?$"),
-    postposition=Pattern(r"'?s?'? time\b|'| from (?:now|today)\b"),
+    postposition=Pattern(r"'?s?'? time\b|'| from (?:now|today)\b|t(?=\d\d:)"),
     glue=Pattern(
         r"[ ,.(]*(?:(?:which|that|it)(?:'s| is| will be|'ll be| would be| falls on) |so )?"
         r"(?:(?:morning|afternoon|evening),? )?(?:(?:of|on|in|a|the) )*"

@@ -6,13 +6,14 @@ from monitor.dates.vocabulary import NUMERIC_DATES, Calendar, Kind, Pattern
 
 _DIGITS = "〇一二三四五六七八九"
 _WEEKDAYS = "月火水木金土日"
+_BRACKETED_WEEKDAYS = "㈪㈫㈬㈭㈮㈯㈰"
 _UNITS = {"日": 1, "週": 7, "年": 365}
 _DAYS_A_MONTH = 30
 # fmt: off
 _KANA_DAYS = {"ついたち": 1, "ふつか": 2, "みっか": 3, "よっか": 4, "いつか": 5, "むいか": 6, "なのか": 7, "ようか": 8,
               "ここのか": 9, "とおか": 10, "はつか": 20}
 _WORDS = {
-    **_KANA_DAYS, "元": 1, "ひと": 1, "ふた": 2, "数": 3, "半年": 6,
+    **_KANA_DAYS, "元": 1, "ひと": 1, "ふた": 2, "数": 3, "半年": 6, "年明け": 1, "年が明け": 1,
     "今": 0, "来": 1, "再来": 2, "さ来": 2, "次の": 1, "今度の": 0,
     "明日": 1, "あした": 1, "明後日": 2, "あさって": 2, "明々後日": 3, "しあさって": 3,
 }
@@ -34,6 +35,7 @@ _FORMS = (
     *NUMERIC_DATES,
     # R8.10.19; 来月の第2火曜; 10月の19日; 来月の15日; 10月19に
     (Kind.DATE, r"r(?P<era>\d\d?)[./](?P<month>\d\d?)[./](?P<day>\d\d?)(?!\d)"),
+    (Kind.DATE, rf"(?<!\.)(?P<month>\d\d?)\.(?P<day>\d\d?)(?= ?\([{_WEEKDAYS}])"),
     (Kind.DATE, rf"(?:{_MONTH}|{_WHICH_MONTH}){_OF}第(?P<nth>[1-4一二三四])の?{_WEEKDAY}"),
     (Kind.DATE, rf"{_YEAR}(?:{_MONTH}|{_WHICH_MONTH}){_OF}(?P<day>{_N}(?= ?日)|{'|'.join(_KANA_DAYS)})(?: ?日)?"),
     (Kind.DATE, rf"{_YEAR}{_MONTH}の?(?P<day>{_N})(?=[にでは、。]|の[{_WEEKDAYS}]曜)"),
@@ -54,10 +56,12 @@ _FORMS = (
     # 19日; あさって; 再来週; 12月中旬; 年明け; 火曜日; (火)
     (Kind.DATE, rf"(?P<day>{_N}) ?日(?![\d一二三]|中|目|量)"),
     (Kind.NEAR_DAY, r"(?P<count>明々後日|しあさって|明後日|あさって|明日|あした)"),
-    (Kind.WEEK, r"(?P<ahead>再来|さ来|来|今)週"),
+    (Kind.WEEK, r"(?P<ahead>再来|さ来|来|今)週(?P<same>の?(?:今日|同じ曜日))?"),
     (Kind.MONTH, rf"{_YEAR}(?:{_MONTH}(?!曜)|{_WHICH_MONTH})(?:の?(?:[上中下初]旬|初め|はじめ|頭|半ば|末|終わり))?"
                  r"(?:頃|ごろ)?"),
-    (Kind.SEASON, r"(?:来年の?)?(?:[春夏秋冬](?:頃|ごろ|先|(?=に)))|来年|年明け"),
+    (Kind.MONTH, r"(?P<month>年明け|年が明け)(?:て|たら)?"),
+    (Kind.SEASON, r"(?:来年の?)?(?:[春夏秋冬](?:頃|ごろ|先|(?=に)))|来年"),
+    (Kind.WEEKDAY, rf"(?P<weekday>[{_BRACKETED_WEEKDAYS}])"),
     (Kind.WEEKDAY, rf"(?P<ahead>次の|今度の)?{_WEEKDAY}"),
     (Kind.WEEKDAY, rf"(?:(?<=[(\[])|(?<=日 )|(?<=\d ))(?P<weekday>[{_WEEKDAYS}])(?=[)\]・、, ]|$)"),
 )  # fmt: skip
@@ -65,10 +69,10 @@ _FORMS = (
 
 def _value(part: str, words: str) -> int:
     if part == "weekday":
-        return _WEEKDAYS.index(words)
+        return (_WEEKDAYS + _BRACKETED_WEEKDAYS).index(words) % 7
     if part in ("unit", "lower_unit"):
         return _UNITS.get(words, _DAYS_A_MONTH)
-    if part in ("half", "back"):
+    if part in ("half", "back", "same"):
         return 1
     if words in _WORDS:
         return _WORDS[words]
@@ -82,7 +86,7 @@ def _figures(words: str) -> int:
 
 def _spell(part: str, number: int, sample: str) -> str:
     if part == "weekday":
-        return _WEEKDAYS[number]
+        return (_WEEKDAYS if sample in _WEEKDAYS else _BRACKETED_WEEKDAYS)[number]
     if part == "unit":
         return sample
     if sample in _KANA_DAYS:
@@ -107,7 +111,7 @@ def _write_months(kind: Kind, spoken: str) -> str:
 
 CALENDAR = Calendar(
     hint=Pattern(r"[\d日週月年曜春夏秋冬]|あした|あさって"),
-    opening=rf"(?=[\d{_DIGITS}十{_WEEKDAYS}r令来今年再さそ翌次前数ひふ半明しあ春夏秋冬])(?<![\d{_DIGITS}十](?=[\d{_DIGITS}十]))",
+    opening=rf"(?=[\d{_DIGITS}十{_WEEKDAYS}㈪-㈰r令来今年再さそ翌次前数ひふ半明しあ春夏秋冬])(?<![\d{_DIGITS}十](?=[\d{_DIGITS}十]))",
     forms=_FORMS,
     value=_value,
     spell=_spell,

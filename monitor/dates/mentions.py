@@ -43,6 +43,13 @@ class Mention:
     def weekday_agrees(self) -> bool:
         return self.date is not None and self.weekday in (None, self.date.weekday())
 
+    def covers(self, day: datetime.date | None) -> bool:
+        """Whether it is this day, or lies in this named week or month."""
+        kind = self.phrase.token.kind
+        if day is None or self.date is None or self.exact or kind not in (Kind.WEEK, Kind.MONTH):
+            return day == self.date
+        return in_week_of(day, 3) == self.date if kind is Kind.WEEK else day.replace(day=self.date.day) == self.date
+
     def allows(self, day: datetime.date | None) -> bool:
         return day is not None and self.date is not None and abs((day - self.date).days) <= self.slack
 
@@ -52,6 +59,8 @@ def place(phrase: Phrase, today: date, last: Mention | None) -> Mention | None:
     token, anchor = phrase.token, last.date if last else None
     match token.kind:
         case Kind.DATE:
+            if last and last.slack >= _HALF_A_YEAR and token.values.keys() == {"day"}:
+                return replace(last, phrase=phrase)  # "in the spring, on the 8th" names no month
             return Mention(phrase, Precision.STATED, _stated(phrase, today, anchor), phrase.weekday)
         case Kind.WEEKDAY:
             return _weekday(phrase, today, last)
@@ -63,13 +72,17 @@ def place(phrase: Phrase, today: date, last: Mention | None) -> Mention | None:
             return _shift(phrase, today, last)
         case Kind.WEEK:
             week = today + timedelta(weeks=token.values["ahead"])
-            if phrase.weekday is None:
-                return Mention(phrase, Precision.VAGUE, in_week_of(week, 3), slack=NEAR)
-            return Mention(phrase, Precision.RELATIVE, in_week_of(week, phrase.weekday))
+            if phrase.weekday is not None:
+                return Mention(phrase, Precision.RELATIVE, in_week_of(week, phrase.weekday))
+            if "same" in token.values:
+                return Mention(phrase, Precision.RELATIVE, week)
+            return Mention(phrase, Precision.VAGUE, in_week_of(week, 3), slack=NEAR)
         case Kind.MONTH:
             return Mention(phrase, Precision.MONTH_SCALE, _in_month(phrase, today, 16), slack=_HALF_A_MONTH)
         case Kind.SEASON:
             return Mention(phrase, Precision.MONTH_SCALE, today + timedelta(_HALF_A_YEAR), slack=_HALF_A_YEAR)
+        case Kind.RANGE if token.values.get("upto") == token.values.get("count", 0) and token.days == token.most_days:
+            return _interval(phrase, today)  # a stammer: "two, two weeks"
         case Kind.RANGE | Kind.MONTHS:
             longest = token.most_days
             middle, spread = today + timedelta((token.days + longest) // 2), (longest - token.days) // 2

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from monitor.dates.decision import Evidence
+from monitor.dates.subjects import cues
 from monitor.dates.tokens import Token, find_tokens
 from monitor.dates.transcript import Transcript, Turn, quote
 from monitor.dates.vocabulary import Kind, Pattern, Talk
@@ -87,8 +88,12 @@ def _tail_and_sequel(after: str, following: Phrase | None, talk: Talk) -> tuple[
         return after[: _COMMA.end_from(after, 0) or None], following.tail if side_by_side else ""
     tail_end = ends[0] if ends else len(after)
     ends += [] if following else [len(after)]
-    sequel_end = next((end for end in ends if not talk.plain.fills(after[tail_end:end])), tail_end)
+    sequel_end = next((end for end in ends if _says_something(after[tail_end:end], talk)), tail_end)
     return after[:tail_end], after[tail_end:sequel_end]
+
+
+def _says_something(clause: str, talk: Talk) -> bool:
+    return not talk.plain.fills(clause) or bool(cues(clause, talk))
 
 
 def _join_weekdays(tokens: list[Token], turn: Turn, text: str) -> list[tuple[Token, int | None]]:

@@ -6,6 +6,7 @@ from datetime import date
 from monitor.dates.agreement import follow
 from monitor.dates.decision import Utterances
 from monitor.dates.phrases import Phrase, evidence_for, find_phrases
+from monitor.dates.subjects import Cue, cues
 from monitor.dates.transcript import read_transcript
 from monitor.dates.vocabulary import Kind, Pattern
 
@@ -32,7 +33,7 @@ _BY_SPELLING = {
 def phrasings(utterances: Utterances) -> frozenset[str]:
     """How days are spoken of, whatever they are about. Durations and times past are left out."""
     transcript = read_transcript(utterances)
-    phrases = [phrase for phrase in find_phrases(transcript) if phrase.token.kind is not Kind.COUNT and phrase.is_a_day]
+    phrases = [phrase for phrase in find_phrases(transcript) if _names_a_day(phrase)]
     if not phrases:
         return frozenset({"no_mention"})
     tags = {tag for phrase in phrases for tag in _shapes(phrase)}
@@ -43,6 +44,15 @@ def phrasings(utterances: Utterances) -> frozenset[str]:
         tag for tag, found in (("revision", agreement.revised), ("conditional", agreement.conditional)) if found
     )
     return frozenset(tags)
+
+
+def _names_a_day(phrase: Phrase) -> bool:
+    """Unless something is booked for it, "this week" is the time just gone."""
+    token = phrase.token
+    if token.kind in (Kind.WEEK, Kind.MONTH) and token.values.get("ahead") == 0 and phrase.weekday is None:
+        said = set(cues(phrase.around, phrase.talk))
+        return phrase.is_a_day and Cue.PAST not in said and bool(said - {Cue.ASIDE})
+    return token.kind is not Kind.COUNT and phrase.is_a_day
 
 
 def _shapes(phrase: Phrase) -> Iterator[str]:

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from monitor.dates.context import Cue, cues
 from monitor.dates.mentions import Mention, Precision
 from monitor.dates.phrases import EARSHOT, REACH, Phrase
+from monitor.dates.subjects import Cue, cues
 from monitor.dates.table import Table
 from monitor.dates.vocabulary import Kind
 
@@ -29,10 +29,11 @@ def _weigh(table: Table, mention: Mention, last: Mention, between: str) -> None:
     )
     supersedes = changed or ((asked or excused) and not (pins_down and last.allows(mention.date)))
 
-    if talk.alternative.fills(between) and last.precision is mention.precision and not changed:
+    if talk.alternative.fills(between) and last.precision is mention.precision and (asked or not changed):
         table.choosing = True
     elif table.choosing and any(day.date == mention.date for day in table.standing.values()):
         table.replace_all()
+        table.requested = False
     elif phrase.token.kind is Kind.WEEKDAY and last.precision is Precision.STATED and not supersedes:
         table.standing.pop((last.precision, last.date, None), None)
         mention = replace(last, weekday=phrase.token.values["weekday"])
@@ -40,7 +41,7 @@ def _weigh(table: Table, mention: Mention, last: Mention, between: str) -> None:
         table.standing = {}
     elif mention.date == last.date and (mention.weekday == last.weekday or not changed):
         table.requested &= same_turn
-    elif _is_a_paraphrase(mention, last) and not excused:
+    elif (_is_a_paraphrase(mention, last) and not excused) or (not supersedes and _is_the_visit_after(mention, last)):
         return
     elif supersedes or phrase.token.kind in (Kind.WEEKDAY, Kind.SHIFT) or mention.key in table.replaced:
         table.replace_all()
@@ -76,8 +77,20 @@ def _pins_down(mention: Mention, last: Mention) -> bool:
 
 def _is_a_paraphrase(mention: Mention, last: Mention) -> bool:
     """As when "see you in a couple of weeks" closes a visit at which the day was fixed."""
+    phrase = mention.phrase
+    if last.phrase.token.kind is Kind.RANGE and phrase.token.kind is Kind.INTERVAL:  # "six to eight weeks" "six weeks"
+        echo = phrase.turn.number == last.phrase.turn.number + 1 and not cues(phrase.around, phrase.talk)
+        return echo and last.allows(mention.date)
     loosely_the_same = last.exact and not mention.exact and mention.allows(last.date)
     return loosely_the_same and not mention.phrase.talk.change.within(mention.phrase.around)
+
+
+def _is_the_visit_after(mention: Mention, last: Mention) -> bool:
+    """As in "two weeks for the stitches, and then I'll see you at six weeks"."""
+    phrase = mention.phrase
+    if phrase.turn is not last.phrase.turn or _pins_down(mention, last) or not (mention.date and last.date):
+        return False
+    return mention.date > last.date and phrase.talk.subsequently.within(phrase.before)
 
 
 def _was_counted_from_declined(table: Table, mention: Mention, last: Mention) -> bool:

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from monitor.dates.days import in_week_of
 from monitor.dates.decision import Decision
 from monitor.dates.edits import Edit, apply, remove, replace_whole, respell
+from monitor.dates.languages import places_before_composing
 from monitor.dates.mentions import NEAR
 from monitor.dates.tokens import Token
 from monitor.dates.vocabulary import MONTH_SCALE, Kind
@@ -39,7 +40,9 @@ def _changes(text: str, decision: Decision) -> list[Edit]:
         edits = [_write_date(line, written, decision.date, decision.consulted_on) for written in line.tokens]
     else:
         edits = list(_write_wording(line, decision.wording)) if decision.wording else []
-    return [edit for edit in edits if edit.text != text[edit.start : edit.end]]
+    given = places_before_composing(text)
+    changed = (edit for edit in edits if edit.text != line.text[edit.start : edit.end])
+    return [Edit(given[edit.start], given[edit.end], edit.text) for edit in changed]
 
 
 def _write_date(line: Line, written: Written, day: date, today: date | None) -> Edit:
@@ -89,7 +92,8 @@ def _is_true_of(token: Token, day: date, today: date, *, loosely: bool) -> bool:
         case Kind.WEEKDAY:
             return values["weekday"] == day.weekday() and days < 2 * NEAR
         case Kind.WEEK:
-            return in_week_of(today + timedelta(weeks=values["ahead"]), day.weekday()) == day
+            weekday = (today if "same" in values else day).weekday()
+            return in_week_of(today + timedelta(weeks=values["ahead"]), weekday) == day
         case Kind.MONTH | Kind.SEASON:
             return loosely and in_month
         case _:

@@ -35,13 +35,20 @@ class Table:
         self.requested = self.choosing = False
 
     def decline(self, day: Mention) -> None:
-        if not any(mention.date == day.date for mention in self.standing.values()):
+        if not any(day.covers(mention.date) for mention in self.standing.values()):
             self.replaced = {key: mention for key, mention in self.replaced.items() if mention.date != day.date}
         elif self.choosing:
             self.standing = {key: mention for key, mention in self.standing.items() if mention.date != day.date}
             self.revised = True
         else:
             self.decline_all()
+
+    def choose(self, place: int) -> None:
+        """Keep one of the days on offer, by its place in the order they were spoken."""
+        chosen = list(self.standing.values())[place]
+        self.replace_all()
+        self.add(chosen)
+        self.requested = False
 
     def go_back(self) -> None:
         if self.replaced or not self.standing:

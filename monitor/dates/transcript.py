@@ -4,7 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 
 from monitor.dates.decision import Evidence, Utterance, Utterances
-from monitor.dates.languages import fold, language_of
+from monitor.dates.languages import compose, fold, language_of, places_before_composing
 from monitor.dates.vocabulary import Language
 
 
@@ -48,9 +48,10 @@ def quote(turn: Turn, spans: list[tuple[int, int]]) -> list[Evidence]:
     def restore(place: int) -> int:
         return place - turn.start + deleted[bisect_right(places, place - turn.start) - 1]
 
-    restored = ((restore(start), restore(end - 1) + 1) for start, end in spans)
+    given = places_before_composing(turn.original)
+    restored = ((given[restore(start)], given[restore(end - 1) + 1]) for start, end in spans)
     return [Evidence(turn.number, start, end, turn.original[start:end]) for start, end in restored]
 
 
 def _folded(original: str) -> str:
-    return fold(original).replace("\n", " ")
+    return fold(compose(original)).replace("\n", " ")

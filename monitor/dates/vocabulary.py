@@ -44,7 +44,7 @@ class Kind(Enum):
     COUNT = auto()  # count, of the unit last spoken: "make it three"
     NEAR_DAY = auto()  # count: "tomorrow"
     SHIFT = auto()  # count and unit, from the date last spoken; back
-    WEEK = auto()  # ahead (in weeks)
+    WEEK = auto()  # ahead (in weeks); same (weekday as today)
     RANGE = auto()  # count, upto and unit
     MONTHS = auto()  # count, upto and unit; half
     MONTH = auto()  # month, or ahead (in months)
@@ -80,12 +80,14 @@ class Talk:
     noise: Pattern  # deleted before anything is read
     sentence_end: Pattern
     clause_end: Pattern
-    topics: Pattern  # one named group for each `context.Cue`
+    topics: Pattern  # one named group for each `subjects.Cue`
 
     # Grammar that touches a mention and makes it something other than a day to come on.
     not_a_day_before: Pattern
     not_a_day_after: Pattern
     from_today: Pattern  # ends "in two weeks" and 2週間後, which no later word can make a duration
+    from_now: Pattern  # the same, after the length
+    booked_for: Pattern  # the same, before it: "make an appointment at the desk for"
     duration_before: Pattern
     duration_after: Pattern
     other_start_before: Pattern  # "two weeks after the operation" counts from a day that we do not know
@@ -98,12 +100,21 @@ class Talk:
     wait: Pattern  # stands before a length of time that is to be sat out
     afterwards: Pattern  # joins a wait to the visit that ends it: "give it a week, then come back"
 
+    open_question: Pattern  # "how long", "when": the next day spoken answers it
+    subsequently: Pattern  # leads from the next visit to the one after
+
     condition: Pattern  # "if it gets worse"
     condition_over: Pattern  # "otherwise"
     condition_after: Pattern
 
     rejected_before: Pattern  # "instead of the 12th"
     rejected_after: Pattern
+    denied_before: Pattern  # a negation that governs the visit: "no need to see you in"
+    denied_after: Pattern
+    left_open: Pattern  # "we'll sort it out later"
+    contrast: Pattern  # "but", after a tentative day
+    earlier_one: Pattern  # picks from the days on offer
+    later_one: Pattern
     alternative: Pattern  # between two days on offer
     decline: Pattern  # turns a day down wherever it is said
     rebuff: Pattern  # turns a day down in the same breath or the next
@@ -113,6 +124,7 @@ class Talk:
     time_of_day: Pattern  # an objection to the hour leaves the day standing
     refusal: Pattern  # opens a reply that says no
     assent: Pattern  # opens a reply that says yes
+    acknowledgement: Pattern  # opens a reply that takes note: "okay"
     accept: Pattern
     change: Pattern  # what follows replaces what went before
     change_after: Pattern
@@ -128,6 +140,8 @@ class Talk:
         if self.not_a_day_before.within(before) or self.not_a_day_after.opens(after):
             return True
         if kind not in LENGTHS:
+            return False
+        if self.from_now.opens(after) or self.booked_for.within(before):
             return False
         lasts = self.duration_after.opens(after) and not self.from_today.within(before + said)
         return lasts or self.duration_before.within(before)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import date
 
-from monitor.dates.context import Cue, cues
 from monitor.dates.days import months_on, next_occurrence, real_date
-from monitor.dates.languages import ENGLISH, JAPANESE, fold, language_of
+from monitor.dates.languages import ENGLISH, JAPANESE, compose, fold, language_of
 from monitor.dates.phrases import REACH
+from monitor.dates.subjects import Cue, cues
 from monitor.dates.tokens import Token, find_tokens
 from monitor.dates.vocabulary import LENGTHS, Kind, Language, Pattern
 
@@ -32,7 +32,7 @@ class Written:
 
 @dataclass(frozen=True)
 class Line:
-    text: str
+    text: str  # composed
     folded: str
     tokens: tuple[Written, ...]
     kinds: frozenset[Kind]
@@ -56,6 +56,7 @@ class Line:
 
 
 def read_line(line: str) -> Line:
+    line = compose(line)
     text = fold(line)
     groups = _groups(text)
     edges = [0, *(edge for group in groups for edge in (group[0].token.start, group[-1].token.end)), len(text)]
@@ -89,14 +90,17 @@ def _groups(text: str) -> list[list[Written]]:
     for token, language in tokens:
         if token.start < end or token.kind is Kind.COUNT:
             continue
-        if not groups or not _JOINT.fills(text[end : token.start]) or _stands_apart(token, groups[-1], text):
+        if not groups or not _JOINT.fills(text[end : token.start]) or _stands_apart(token, groups[-1], text, language):
             groups.append([])
         groups[-1].append(Written(token, language, len(groups)))
         end = token.end
     return groups
 
 
-def _stands_apart(token: Token, group: list[Written], text: str) -> bool:
+def _stands_apart(token: Token, group: list[Written], text: str, language: Language) -> bool:
+    said, after = text[token.start : token.end], text[token.end : token.end + REACH]
+    if token.kind in LENGTHS and language.talk.is_not_a_day(token.kind, "", said, after):
+        return True  # 10月12日、28日分処方
     opens_a_remark = text[token.start - 1] == "(" and text.startswith("に", token.end)  # 4週間後(10月5日に採血)
     return opens_a_remark or any(written.token.kind is token.kind for written in group)
 

@@ -203,6 +203,8 @@ def test_any_speech_gives_a_later_date_with_its_words_or_a_reason(texts):
     no_mention                                               | Take these for ten days.
     month_day month_day_with_particle kanji_numerals weekday | 次回は十月の十九日、月曜日です。
     interval_weeks month_day revision                        | See you in 4 weeks. No, make it October 19th.
+    no_mention                                               | It has been better this week.
+    named_week                                               | Come back later this week.
     month_scale                                              | 次は3ヶ月後です。
     next_month_day ordinal_words                             | Come on the fifteenth of next month.
     named_week relative_weekday                              | 再来週の火曜に来てください。
@@ -213,6 +215,6 @@ def test_phrasings(tags, dialogue):
 
 
 def test_importing_the_library_loads_only_the_standard_library():
-    code = "import sys; known = set(sys.modules); import monitor.dates; print(*set(sys.modules) - known)"
+    code = "import sys; known = set(sys.modules); from monitor.dates import *; print(*set(sys.modules) - known)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"monitor"}
