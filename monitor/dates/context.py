@@ -5,8 +5,6 @@ from monitor.dates.phrases import REACH, Phrase
 from monitor.dates.subjects import About, Cue, cues
 from monitor.dates.vocabulary import LENGTHS, Kind
 
-__all__ = ["about", "cues"]
-
 
 def about(phrase: Phrase, text: str, last: tuple[Phrase, About] | None) -> About:
     """`last` is the latest phrase that was about a booking of any kind."""

@@ -34,7 +34,7 @@ def contributions(label: Literal["rule", "kind"], before: Figures, after: Figure
 
 def main_cause(label: Literal["rule", "kind"], before: Figures, after: Figures) -> Contribution | None:
     """The one name behind most of the difference. A rise that is spread in proportion has none."""
-    if not (before.corrected or after.corrected):
+    if not (before.records and after.records and (before.corrected or after.corrected)):
         return None
     top = contributions(label, before, after)[0]
     difference = after.rate.value - before.rate.value

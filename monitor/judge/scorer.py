@@ -140,6 +140,11 @@ CHECKS = (
 )
 """The one that names a cause most exactly comes first."""
 
+NEED_NO_BASELINE = {
+    check.__name__ for check in (standby_behind, unreadable_notes, line_only_after_saves, line_never_found)
+}
+"""So a `new_level` event cannot clear them."""
+
 
 def faults(case: Case) -> tuple[Fault, ...]:
     return tuple(fault for check in CHECKS if (fault := check(case)))

@@ -52,7 +52,9 @@ def open_ledger(path: Path, *, write: bool) -> Iterator[Connection]:
 @contextmanager
 def _connect(path: Path | str) -> Iterator[Connection]:
     engine = create_engine(
-        "sqlite://", creator=lambda: sqlite3.connect(path, BUSY_SECONDS, isolation_level=None), poolclass=NullPool
+        "sqlite://",
+        creator=lambda: sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None),
+        poolclass=NullPool,
     )
     # Left to itself the driver begins no transaction for CREATE TABLE, and a kill could leave half a schema.
     event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))

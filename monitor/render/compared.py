@@ -68,8 +68,9 @@ def _labels(history: History) -> list[Literal["rule", "kind"]]:
 
 def _verdict(comparison: Comparison, before: str, after: str, words: Words) -> str:
     low, high = map(signed, comparison.interval)
+    has_enough = comparison.outcome == "no_clear_change" and not comparison.more_records_needed
     sentence = words(
-        f"compare.{comparison.outcome}",
+        "compare.no_change_that_matters" if has_enough else f"compare.{comparison.outcome}",
         before=before,
         after=after,
         difference=words("compare.difference", difference=words.points(comparison.difference), low=low, high=high),

@@ -101,7 +101,7 @@ def _cause(report: Report, words: Words) -> str:
     if report.last.status not in ("higher", "lower", "watch") or not report.config.history.rule:
         return ""
     usual, recent = report.verdict.usual, report.verdict.recent
-    cause = main_cause("rule", usual, recent) if usual.records and recent.records else None
+    cause = main_cause("rule", usual, recent)
     if cause is None:
         return ""
     before, after = (side.rule_rates.get(cause.name, Rate()) for side in (usual, recent))

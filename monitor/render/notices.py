@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from monitor.judge.alerts import Alert, Fault
 from monitor.judge.releases import Release, around
+from monitor.judge.scorer import NEED_NO_BASELINE
 from monitor.render.page import Notice, Tone
 from monitor.render.report import Report
 from monitor.render.words import Words, label
@@ -70,10 +71,9 @@ def _without_repeats(alerts: list[Alert]) -> list[Alert]:
 def _events_to_paste(alert: Alert, words: Words) -> list[tuple[str, str]]:
     # The first thin week comes before the first broken one, and belongs to the new level too.
     began = alert.since - 1 if alert.subject == "history_stopped" else alert.since
-    return [
-        (words("alert.if_real"), _event(alert.week if alert.kind == "segment" else began, "new_level")),
-        (words("alert.if_left_out"), _event(alert.week, "exclude")),
-    ]
+    accept = (words("alert.if_real"), _event(alert.week if alert.kind == "segment" else began, "new_level"))
+    leave_out = (words("alert.if_left_out"), _event(alert.week, "exclude"))
+    return [leave_out] if alert.kind == "scorer" and alert.subject in NEED_NO_BASELINE else [accept, leave_out]
 
 
 def _event(week: Week, kind: str) -> str:

@@ -58,7 +58,9 @@ class Report:
 
     @property
     def is_broken(self) -> bool:
-        return any(judged.status == "broken" for judged in (self.weeks if self.is_backfill else [self.last]))
+        """An `exclude` event says that the team knows of that week."""
+        reported = self.weeks if self.is_backfill else [self.last]
+        return any(judged.status == "broken" and not judged.excluded for judged in reported)
 
     @cached_property
     def releases(self) -> list[Release]:

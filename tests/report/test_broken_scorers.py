@@ -73,3 +73,12 @@ def test_one_empty_week_may_be_a_closure_and_two_are_broken(clinic):
     assert "<title>No records" in report["html"]
     assert "closed, or the history stopped" in report["html"]
     assert clinic.report("2026-W41", code=5)["weeks"][-1]["failed_checks"] == ["history_stopped"]
+
+
+def test_an_excluded_misreading_is_still_no_result_but_no_longer_fails_the_run(clinic):
+    clinic.week(WEEK, 20, line=None)
+    (alert,) = clinic.report(WEEK, code=5)["alerts"]
+    assert "new_level" not in alert["message"]
+    clinic.configure(alert["message"][alert["message"].index("[[events]]") :])
+    report = clinic.report(WEEK)
+    assert (report["weeks"][-1]["status"], report["alerts"]) == ("broken", [])

@@ -124,3 +124,19 @@ def test_one_week_has_no_trend(clinic):
     said = clinic.cli("fields", "--week", WEEK).stdout
     assert "2 of 20" in said
     assert "0 of 0" not in said
+
+
+def test_no_more_records_are_asked_for_when_there_are_enough(clinic):
+    clinic.week("2026-W39", 6000, 60, release="v1")
+    clinic.week(WEEK, 6000, 61, release="v2")
+    clinic.configure(release="release")
+    assert "enough to have shown" in clinic.cli("compare", "v1", "v2", "--as-of", monday_after("2026-W41")).stdout
+
+
+def test_events_name_the_releases_where_no_column_does(clinic):
+    clinic.weeks("2026-W37", [1, 2, 3, 4], records=20)
+    event = '[[events]]\nweek = "{}"\nkind = "release"\nnote = "{}"\n'
+    clinic.configure(event.format("2026-W38", "spring") + event.format("2026-W40", "summer"))
+    comparison = clinic.json("compare", "spring", "summer", "--as-of", monday_after("2026-W41"))
+    assert sides(comparison) == [("spring", 5, 40), ("summer", 4, 20)]
+    assert "summer against spring" in clinic.report(WEEK)["html"]

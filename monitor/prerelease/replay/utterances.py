@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import Any
 
 from monitor.dates import Utterance, phrasings
-from monitor.dates.context import cues
 from monitor.dates.languages import fold, language_of
+from monitor.dates.subjects import cues
 
 OTHER = "other"
 # The first that matches wins: "patient's mother" is not the patient.
