@@ -92,11 +92,12 @@ class ShiftRule:
         # The weeks behind an alert were picked for being extreme, so against them ordinary ones would look like a turn.
         start = left.last_alert + 1
         turns = splits(self._series, start, start + WEEKS_TO_RELEARN, FURTHER_Z, left.earlier)
-        return [move for move in onward if move.z * left.last_direction > 0] + [
-            move
-            for move in turns
-            if move.z * left.last_direction < 0 and left.direction * shift_z(left.earlier, move.window) >= ALERT_Z
-        ]
+        moves = [move for move in onward if move.z * left.last_direction > 0]
+        # Only the likeliest onset is asked: an earlier one mixes two levels, and makes a rollback look like a halt.
+        turn = min(turns, key=lambda move: move.z * left.last_direction, default=None)
+        if turn and turn.z * left.last_direction < 0 and left.direction * shift_z(left.earlier, turn.window) >= ALERT_Z:
+            moves.append(turn)
+        return moves
 
     def _depart(self, split: Split) -> Alert:
         now, direction = len(self.weeks) - 1, UP if split.z > 0 else DOWN

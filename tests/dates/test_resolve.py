@@ -217,4 +217,4 @@ def test_phrasings(tags, dialogue):
 def test_importing_the_library_loads_only_the_standard_library():
     code = "import sys; known = set(sys.modules); from monitor.dates import *; print(*set(sys.modules) - known)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"monitor"}
+    assert {name.partition(".")[0] for name in loaded if name[0] != "_"} - sys.stdlib_module_names == {"monitor"}

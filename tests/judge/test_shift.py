@@ -103,3 +103,11 @@ def test_a_new_level_restarts_the_configured_baseline_too():
     assert statuses(judged(weeks, known=known))[8:] == ["broken"] * 5
     accepted = judged(weeks, known=known, events=[event("new_level", 8)])
     assert (accepted.alerts, statuses(accepted)[8:]) == ([], ["learning"] * 4 + ["steady"])
+
+
+@pytest.mark.parametrize("weeks_higher", [3, 6, 12, 30])
+@pytest.mark.parametrize(("records", "quiet", "risen"), [(60, 3, 15), (157, 8, 24), (400, 20, 40), (1000, 50, 200)])
+def test_a_clean_rollback_is_one_alert_and_never_a_partial_fall_first(records, quiet, risen, weeks_higher):
+    counts = [quiet] * 20 + [risen] * weeks_higher + [quiet] * 20
+    alerts = judged([week(count, records) for count in counts]).alerts
+    assert [alert.kind for alert in alerts] == ["rate_up", "rate_back"]

@@ -14,12 +14,13 @@ from monitor.errors import DatabaseError
 from tests.postgres import wait_until
 
 HOLDER = """
-import os, sys
+import os, sys, time
 from monitor.demo.cluster import throwaway_cluster
 with throwaway_cluster() as cluster:
     if os.fork():
         print(cluster.folder, flush=True)
-        sys.stdin.read()
+        while True:  # One long wait could miss a signal that came just before it began.
+            time.sleep(0.01)
     else:
         os.setsid()
         sys.stdin.read()
