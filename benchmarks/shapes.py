@@ -1,6 +1,6 @@
 """`monitor backfill` on histories of other shapes, and beyond one server, with every answer checked.
 
-python benchmarks/shapes.py [--records 200000] [--runs 3] [--only WORD]
+python benchmarks/shapes.py [--records 100000] [--runs 3] [--only WORD]
 """
 
 import argparse
@@ -130,7 +130,7 @@ def five_years(loaded: Workload) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--records", type=int, default=200_000)
+    parser.add_argument("--records", type=int, default=100_000)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--only", default="", help="run the rows whose name holds this")
     options = parser.parse_args()
