@@ -20,12 +20,24 @@ def _subject(phrase: Phrase, text: str, last: tuple[Phrase, About] | None) -> Ab
     lead, tail = cues(phrase.lead, phrase.talk), cues(phrase.tail, phrase.talk)
     if _is_turned_down(phrase, lead):
         return About.IMPOSSIBLE_DAY
-    if not lead and phrase.talk.plain.fills(phrase.tail) and not phrase.talk.sentence_end.within(phrase.tail):
+    if last and _corrects(phrase, lead, last[0]):
+        tail = []  # what follows is the reason: "make that three weeks to give the injection time"
+    elif lead[-1:] == [Cue.ATTEND] and phrase.token.kind in LENGTHS and phrase.talk.new_sentence.opens(phrase.tail):
+        tail = []
+    elif not lead and phrase.talk.plain.fills(phrase.tail) and not phrase.talk.sentence_end.within(phrase.tail):
+        if not last and phrase.tail.isspace() and from_discussion(phrase, text, last) is About.APPOINTMENT:
+            return About.APPOINTMENT  # it answers what went before, and the next sentence lacks a full stop
         tail += cues(phrase.sequel, phrase.talk)  # "In two weeks, I'll see you again"
     if not lead and _is_a_trial(phrase):
         return About.ONLY_IF_NEEDED
     subject = _from_clause(phrase, lead, tail) or from_discussion(phrase, text, last)
     return About.IMPLIED if subject in (About.NOTHING, About.OTHER_BOOKING) and _ends_in_a_visit(phrase) else subject
+
+
+def _corrects(phrase: Phrase, lead: list[Cue], last: Phrase) -> bool:
+    in_one_breath = phrase.turn is last.turn and len(phrase.before) < REACH and not cues(last.tail, last.talk)
+    only_offers = set(lead) == set(cues(phrase.before, phrase.talk)) == {Cue.OFFER}
+    return in_one_breath and only_offers and phrase.talk.change.within(phrase.lead)
 
 
 def _ends_in_a_visit(phrase: Phrase) -> bool:
@@ -100,6 +112,5 @@ def _is_conditional(phrase: Phrase, text: str) -> bool:
         return True
     if talk.condition.within(phrase.tail) and _is_named_only_afterwards(phrase):
         return True
-    sentence = talk.sentence_end.regex.split(text[max(0, token.start - REACH) : token.start])[-1]
-    conditions = list(talk.condition.regex.finditer(sentence))
-    return bool(conditions) and not talk.condition_over.within(sentence[conditions[-1].end() :])
+    start = talk.sentence_end.last_end(text, max(0, token.start - REACH), token.start)
+    return talk.condition_in_force(text, start, token.start)

@@ -2,9 +2,10 @@
 
 from monitor.dates.phrases import EARSHOT, REACH, Phrase
 from monitor.dates.subjects import About, Cue, cues
-from monitor.dates.vocabulary import Kind
+from monitor.dates.vocabulary import Kind, Talk
 
 _BESIDE = 40
+_LAST_WORDS = 70
 _RIVALS = (Kind.DATE, Kind.INTERVAL, Kind.MONTHS)
 _CLOSING = 3 * REACH
 
@@ -16,6 +17,8 @@ def from_discussion(phrase: Phrase, text: str, last: tuple[Phrase, About] | None
         return About.NOTHING
     if token.kind is Kind.WEEKDAY and not offered and talk.own_affairs.within(phrase.lead):
         return About.NOTHING  # "it was Saturday"
+    if not last and phrase.before == ", " and token.kind is Kind.WEEKDAY:
+        return About.NOTHING  # it goes on from a day that was about nothing: "by Thursday, Friday"
     linked = last is not None and (_follows_on(phrase, last[0]) or _is_a_rival(phrase, last[0], text))
     bare = offered or linked or (talk.plain.fills(phrase.lead) and talk.plain.fills(phrase.tail))
     clause = f"{phrase.lead}{phrase.said}{phrase.tail}"
@@ -106,13 +109,27 @@ def _goes_on_from(last: Phrase, phrase: Phrase, text: str) -> bool:
 
 def _last_raised(phrase: Phrase, text: str, since: int) -> Cue | None:
     """The latest subject that can be booked, or failing that any other. An objection or a condition raises none."""
-    talk, start = phrase.talk, phrase.token.start
+    talk, end = phrase.talk, phrase.token.start
     passing = None
-    for sentence in reversed(talk.sentence_end.regex.split(text[max(start - EARSHOT, since) : start])):
-        said = [] if talk.condition.within(sentence) else cues(sentence, talk)
+    for start, stop in reversed(_sentences(talk, text, max(end - EARSHOT, since), end)):
+        sentence = text[start:stop]
+        said = [] if talk.condition_in_force(text, start, stop) else cues(sentence, talk)
         objects = talk.decline.within(sentence) or talk.that_day.within(sentence)
         for cue in (Cue.RETURNING, Cue.ATTEND) if objects else (Cue.RETURNING, Cue.ELSEWHERE, Cue.TEST, Cue.ATTEND):
             if cue in said:
                 return passing if passing is Cue.PAST else cue
         passing = passing or next((cue for cue in said if cue in (Cue.PAST, Cue.ASIDE) and not objects), None)
     return passing
+
+
+def _sentences(talk: Talk, text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """One that runs on is many with no full stops, so its last words count as a sentence of their own."""
+    spans = []
+    for stop, following in [
+        *(found.span() for found in talk.sentence_end.regex.finditer(text, start, end)),
+        (end, end),
+    ]:
+        cut = text.find(" ", stop - _LAST_WORDS, stop) if stop - start > REACH else -1
+        spans += [(start, cut), (cut, stop)] if cut > 0 else [(start, stop)]
+        start = following
+    return spans

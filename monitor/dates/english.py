@@ -83,13 +83,15 @@ _FORMS = (
     (Kind.MONTH, r"(?<=in )(?P<month>the new year)"),
     (Kind.MONTH, r"month (?P<ahead>after next)"),
     (Kind.NEAR_DAY, r"(?P<count>(?:day after )?tomorrow)"),
-    (Kind.SHIFT, rf"{_COUNT}{_DAYS} (?:later|after that|(?P<back>earlier|sooner))"),
+    (Kind.NEAR_DAY, r"(?<=\bin )(?P<count>(?:48|72|forty[- ]eight|seventy[- ]two) hours)"),
+    (Kind.SHIFT, rf"{_COUNT}{_DAYS} (?:later|after that|(?P<back>earlier|sooner)(?! if| should| as))"),
     (Kind.SHIFT, r"(?<=the )(?:following (?P<unit>day|week)|next day)"),
     (Kind.SHIFT, r"(?<=the )(?P<unit>day|week) (?:after|(?P<back>before))(?: that\b|(?! (?:the|your|my|you|we)\b))"),
     # two to three weeks; a week or two; a week and a half; a few days
     (Kind.RANGE, rf"(?:between )?{_FROM}(?:(?P<lower_unit>days?|weeks?)(?= (?:to|or) ))?{_TO}"
                  rf"(?P<upto>{_NUMBER})[- ]?{_DAYS}"),
     (Kind.RANGE, rf"{_COUNT}{_DAYS} (?:or (?P<upto>two|three)\b|and a half)"),
+    (Kind.RANGE, rf"{_COUNT}{_DAYS},? (?:or )?(?:or|maybe|perhaps|possibly) (?P<upto>{_NUMBER})(?=[.,?](?!\d)|$)"),
     (Kind.RANGE, rf"{_COUNT}(?:and a half|\.5) {_DAYS}"),
     (Kind.RANGE, rf"{_SOME}(?:(?:or )?three )?{_DAYS}"),
     # two weeks from Friday; push it back a week; four weeks; a fortnight
@@ -102,13 +104,13 @@ _FORMS = (
     (Kind.MONTHS, rf"{_FROM}(?:(?P<lower_unit>weeks?|months?)(?= (?:to|or) ))?{_TO}(?P<upto>{_NUMBER})[- ]?{_LONG}"),
     (Kind.MONTHS, rf"{_COUNT}{_LONG}(?P<half> and a half)?(?: or (?:two|so))?"),
     (Kind.MONTHS, rf"{_SOME}{_LONG}"),
-    (Kind.SEASON, r"half a year|next year|(?:(?<=in )the|next) (?:spring|summer|autumn|fall|winter)"),
+    (Kind.SEASON, r"half a year|next year|(?:(?:(?<=in )|(?<=until ))the|next) (?:spring|summer|autumn|fall|winter)"),
     # next week; next month; mid December; make it three; next Friday
     (Kind.WEEK, r"(?P<ahead>this|next) week\b"),
     (Kind.MONTH, _WHICH_MONTH),
     (Kind.MONTH, rf"(?:(?:early|mid|late|(?:the )?(?:start|beginning|middle|end) of)[- ]|{_BEFORE_MONTH}){_MONTH}"
                  rf"(?!\.? ?(?:the )?(?:\d\d?(?!\d)|{_ORDINAL}|{_CARDINAL}))"),
-    (Kind.COUNT, rf"{_BEFORE_COUNT}(?P<count>{_NUMBER})(?=[.,?!](?!\d)| instead| then|$)"),
+    (Kind.COUNT, rf"{_BEFORE_COUNT}(?P<count>{_NUMBER})(?=[.,?!](?!\d)| (?:instead|then|okay|alright|i|we)\b|$)"),
     (Kind.WEEKDAY, rf"{_WEEKDAY} (?P<ahead>after next)"),
     (Kind.WEEKDAY, rf"(?:(?P<ahead>this|next|coming) )?{_WEEKDAY}"),
 )  # fmt: skip
@@ -123,6 +125,8 @@ def _value(part: str, words: str) -> int:
         return [name[:3] for name in _WEEKDAYS].index(words[:3])
     if part in ("unit", "lower_unit"):
         return _UNITS[words[0]]
+    if words.endswith("hours"):
+        return 2 if words[0] in "4f" else 3
     if words[0].isdecimal():
         return int(words.rstrip("stndrh"))
     return _NUMBERS[words] if words in _NUMBERS else sum(_NUMBERS[word] for word in re.split("[- ]", words))
@@ -168,7 +172,7 @@ def _write_months(kind: Kind, spoken: str) -> str:
 
 CALENDAR = Calendar(
     hint=Pattern(
-        r"\d|day|week|month|year|morrow|fortn|teenth|tieth|the (?:fi[fr]|se[cv]|thi|fou|six|eig|nin|ten|ele|twe)",
+        r"\d|day|week|month|year|morrow|hours|fortn|teenth|tieth|the (?:fi[fr]|se[cv]|thi|fou|six|eig|nin|ten|ele|twe)",
         r"you in |back in |make it |it be |how about [tfsoe]|do [tfsoe]|say [tfsoe]|(?:it|that) to [tfsoe]",
         r"jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|spring|summer|autumn|fall|winter|mon\b|tue|wed|thu|fri|wk",
     ),

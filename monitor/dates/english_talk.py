@@ -8,18 +8,25 @@ _TROUBLE = (
     r"(?:wors\w+|not|no|any\w*|still|persist\w*|continu\w+|pain\w*|fever|temperature|bleed\w*|swell\w*|red|spreads?"
     r"|problems?|trouble|concern\w*|worr\w+|need\w*|necessary|required|flares?|returns?|recurs?|comes? back|develops?"
     r"|notice|cancel|changes?|happens?|starts?|gets?|becomes?|feel|hurts?|bother\w*|unwell"
-    r"|sick|abnormal|(?:is|are|does|do|did|has|have|wo|ca)n't|fails?)"
+    r"|sick|abnormal|shows?|linger\w*|(?:is|are|does|do|did|has|have|wo|ca)n't|fails?)"
 )
 _HARMLESS = (
-    r"(?! not,? (?:i'll|we'll) see| (?:that|this|it)(?:'s| is)? (?:ok|okay|alright"
+    r"(?! not,? (?:(?:i'll|we'll) see|sooner|before)| you (?:don'?t )?have (?:any|no) (?:\w+ )?questions"
+    r"| (?:that|this|it)(?:'s| is)? (?:ok|okay|alright"
     r"|all right|fine|works|suits|convenient|possible|easier)"
     r"| you(?: can\b(?!.t)| could\b(?!.t)| like| would| don't mind| prefer"
     r"|(?:'re| are) (?:free|happy|ok|okay|fine|willing)"
-    r""
     r"| want|'d| need (?:it|them|one))| (?:all|everything|things)(?:'s| is| are)? "
     r"(?:go|look|well|fine|ok|stay)| there(?: are|'s| is) no | no (?:problem|issue)| nothing)"
 )
-_IF = rf"(?<!see )(?<!even )(?<!know )(?<!check )(?:if|in case){_HARMLESS} {WORD}{{0,7}}?{_TROUBLE}"
+_SUPPOSE = rf"(?<!see )(?<!even )(?<!know )(?<!check )(?<!out )(?<!determine )(?<!decide )(?:if|in case){_HARMLESS}"
+# Troubles are endless, so a supposition counts as one unless it is about good news or the booking itself.
+_UNTROUBLED = (
+    rf"(?! (?:(?!not |no |\w+n'?t ){WORD}){{0,5}}(?:fine|good|well|normal|ok|okay|clear|stable|agree\w*|plan|better"
+    r"|heal\w*|slot|desk|reception\w*|room|free|open\w*|date|day|time|schedule|allows?|works?|suits?)\b)"
+)
+_BOOKING = rf" {WORD}{{0,4}}(?:slot|desk|reception\w*|opening)\b"
+_IF = rf"{_SUPPOSE}(?: {WORD}{{0,7}}?{_TROUBLE}|{_UNTROUBLED} (?:the|your|his|her|he|she) \w+)"
 _SEEK_HELP = (
     r"(?:call|ring|phone|let (?:me|us) know|message|contact|go to|sooner"
     r"|earlier|reach out|get in touch|hesitate|feel free)"
@@ -27,6 +34,8 @@ _SEEK_HELP = (
 _MAIN_CLAUSE = (
     r"(?:(?:i|we)(?:'ll| will| can| may| might| want| wanna| do want| do wanna|'d like|'m gonna|'re gonna)|let's)"
 )
+# In "call us if it hurts", the condition has had its consequence.
+_CALL_IF = r"(?:(?<=call me )|(?<=call us )|(?<=call )|(?<=the office ))if"
 # "For two weeks" is a duration, unless something is booked for then.
 _BOOKED = (
     "appointment|visit|review|follow up|follow-up|followup|you|you in|you up|you down|me down|back|with me"
@@ -34,7 +43,11 @@ _BOOKED = (
 )
 _NOT_BOOKED = "".join(f"(?<!{words} )" for words in _BOOKED.split("|"))
 _CANNOT = r"(?:can't|cannot|can not|couldn't|won't be able to|not able to|unable to)"
-_A_DAY = r" (?:it|then|the|\w+days?|that(?! (?!day|date|week|one|either|because|i\b|sorry|\w+day)[a-z]))\b"
+_DAY_NOUN = (
+    r"(?:\w*day|date|week|one|time|morning|afternoon|appointment|visit|follow|review|first|second|third|\w+th\b)"
+)
+_A_DAY = rf" (?:it|then|\w+days?|(?:the|that)(?! (?!{_DAY_NOUN}|either|because|i\b|sorry)[a-z]))\b"
+_DIARY = r"(?:clinic|office|surgery|practice|hospital|building|doctor|schedule|calendar|diary|list|book|slot|session)"
 _PLAIN = (
     r"(?:\w+'(?:s|ll|d)|of course|certainly|never mind|finally|lastly|will do|later|okay|ok|yes|yeah|yep|no"
     r"|right|alright|all|sure|fine|good|great|perfect|lovely|well|oh|so|then|now|sorry|wait"
@@ -42,7 +55,7 @@ _PLAIN = (
     r"|the|a|on|in|at|for|of|to|us|takes|brings|puts|about|around|roughly|say|maybe|perhaps|probably|or|and|not|you|me"
     r"|know|mean|i|think|guess|time|from|today|exactly|better|best|easier|sounds|should|same|again|doctor|got"
     r"|morning|afternoon|o'clock|am|pm|half|past|thirty|nine|ten|eleven|two|three|four|after|does|ideally|rather"
-    r"|correction|said|did|noted|see|there|we're|looking|looks|like|\d+)\b"
+    r"|correction|said|did|noted|see|there|we're|looking|looks|like|mark|\d+)\b"
 )
 
 TALK = Talk(
@@ -53,28 +66,34 @@ TALK = Talk(
     sentence_end=Pattern(r"(?<!\bdr)(?<!\b[ap])(?<!\b[ap]\.m)\.(?!\d)|[?!\n]"),
     clause_end=Pattern(
         r"(?<!\bdr)(?<!\b[ap])(?<!\b[ap]\.m)\.(?!\d)|[?!;\n—…]",
-        r"\b(?:and(?! see| we'll see how)|but|though|however|so|because|otherwise|meanwhile|okay|alright)\b",
+        r"\b(?:(?<!come back )and(?! see(?! (?:you|me) (?:in|on) )| we'll see how)"
+        r"|but|though|however|so|because|otherwise|meanwhile|okay|alright)\b",
         r"\b(?=(?:i'll|we'll|i want|i wanna|i'd like|i'm gonna|let's|how about|what about|(?:could|can) (?:we|i))\b)",
         r", (?=(?:i|i'm|i've|we|we're|my|your|you|you'll|please|then)\b(?! mean))",
     ),
+    new_sentence=Pattern(r",? (?:the|it|i|i'm|you|your|this|see (?:if|how|whether))\b"),
     topics=TOPICS,
     # Grammar
     not_a_day_before=Pattern(
-        r"\b(?:since|(?<!you )(?<!again )(?<!back )(?:until|till|til)|through|before"
+        r"\b(?:since|(?<!you )(?<!again )(?<!back )(?:(?<!leave it )until|till|til)|through|before"
         r"|by|from|every|each|per|last|past|previous|week of|as of|within"
-        r"|starting|(?:then|and) again (?:in|on|at)"
+        r"|today(?:'s| is| it's| it is)|starting|(?:then|and) again (?:in|on|at)"
         rf"|(?<!back )(?<!you )after that,? {WORD}{{0,6}}(?:in|on)) (?:the )?{ABOUT}$"
     ),
-    not_a_day_after=Pattern(r"'?s? (?:ago|old|last (?:year|week)|onwards?)\b|'s\b(?! (?:time|fine|good|no|ok|full))"),
+    not_a_day_after=Pattern(
+        r"'?s? (?:ago|old|last (?:year|week)|onwards?)\b|'s\b(?! (?:time|fine|good|no|ok|full))",
+        r",? (?:of )?(?:nineteen \w+ty|twenty \w+teen|two thousand (?:and )?+(?!twenty|thirty))",  # a year long past
+    ),
     from_today=Pattern(rf"\bin {ABOUT}[\w-]+(?: (?:to|or) \w+)? (?:days?|weeks?|months?|fortnight)$"),
     from_now=Pattern(r" (?:from (?:now|today)|out(?! (?:from|of|now)\b)(?=[.,]|$| and| so| okay))\b"),
     booked_for=Pattern(
         r"\b(?:appointment|visit|follow[- ]?up) (?:(?:on your way out|up front|before you (?:go|leave)|here"
-        rf"|(?:at|with) (?:me|us|reception|check-? ?out|the (?:front )?desk)) )+for {ABOUT}$"
+        rf"|(?:at|with) (?:me|us|reception|check-? ?out|the (?:front )?desk)) )+for {ABOUT}$",
+        r"\bat the end of (?:that|those|these|the) $",
     ),
     duration_before=Pattern(
         rf"(?:{_NOT_BOOKED}\bfor|\b(?:over|during|been|once|twice|times|first|next"
-        r"|(?<!at )that|those|these|lasts?|lasted|takes?|took|had|up to|x))"
+        r"|(?<!at )(?<!make )(?<!call )(?<!do )that|those|these|lasts?|lasted|takes?|took|had|up to|x))"
         rf" (?:the )?(?:next |first |last |past )?{ABOUT}$",
         r"\b(?:\d+|one|two|three|four|five|six|many|few) (?:\w+s|\w+ \w+s|drink|pack|tablet) $",
     ),
@@ -84,7 +103,7 @@ TALK = Talk(
     ),
     other_start_before=Pattern(
         rf"\b(?:once|when) (?:it's|that's|you've|you have) {WORD}{{1,4}}(?:wait|give it) $",
-        r"\bafter (?:the |your )?(?:surgery|operation) (?:you|we|i)'ll [^.?!]*$",
+        r"\bafter (?:the |your )?(?:surgery|operation),? (?:you|we|i)'ll [^.?!]*$",
     ),
     other_start_after=Pattern(r" (?:after|following|from (?:the|your|when|then))\b(?! all)"),
     # A clause that names no subject
@@ -99,17 +118,23 @@ TALK = Talk(
         r"|i wanna|i'd like to|i'll)(?! (?:get|have|give) you)",
         r"(?:your|our|the) next|calendar|regroup|again|same time",
     ),
-    wait=Pattern(rf"\b(?:for|wait|give {WORD}{{1,3}}?) ?(?:the next )?{ABOUT}$"),
-    afterwards=words(r"(?:then|after (?:that|which)|at (?:that|which) (?:point|time))(?!.* (?:if|as needed)\b)"),
+    wait=Pattern(rf"\b(?:for|over|wait|give {WORD}{{1,3}}?) ?(?:the next )?{ABOUT}$"),
+    afterwards=words(
+        r"(?:then|after (?:that|which)|at (?:that|which) (?:point|time)|(?:when|once) you(?:'re|'ve| are)? (?:done"
+        r"|finish\w*))(?!.* (?:if|as needed)\b)"
+    ),
     open_question=words(
         r"can i (?!come|do|make|have|get|change|move|book|see|switch|push|leave)\w+",
         r"how (?:long|often|many)|when (?:can|will|do|should|is|would) (?!you|we|that|it\b)\w+",
     ),
-    subsequently=words(r"and then|after that|then again"),
+    subsequently=words(r"and then|after that|then again|annual|yearly", rf"for (?:the|your) {WORD}{{0,3}}\w+,? we'll"),
     # Conditions
     condition=words(
-        _IF,
-        rf"if{_HARMLESS} {WORD}{{0,8}}?[\w']+,? (?:then |just |please )*(?:come|pop|return|book|make an)",
+        rf"(?!{_CALL_IF}.*\b{_MAIN_CLAUSE}){_IF}",
+        rf"{_SUPPOSE}(?!{_BOOKING}) {WORD}{{0,8}}?[\w']+,? (?:then |just |please )*(?:come|pop|return|book|make an)",
+        rf"{_SUPPOSE}{_UNTROUBLED} {WORD}{{1,5}}again|in the event",
+        r"(?<!see )(?<!know )if(?= (?:in|after) (?:about |another )?$)|(?:can|could) always",
+        rf"(?:needn't|no need to|don't (?:need|have) to|don't) {WORD}{{1,4}}unless",
         rf"should (?:it|you|the|things|they|anything|symptoms) {WORD}{{0,3}}?{_TROUBLE}",
         r"(?<![a-z] )any (?!(?:other |more )?(?:question|concern))\w+(?: \w+)?,(?: and)?",
         r"if (?:so|it does|it is|they do)|unless (?:it|that|things|the \w+) (?:\w+ )?(?:clear|settle|improve|goe)s?",
@@ -120,12 +145,14 @@ TALK = Talk(
         rf"{_SEEK_HELP}\b.{{0,60}}?\b(?:see you|follow[- ]?up|next (?:appointment|visit))",
         rf"(?:and|okay|alright|so) (?:then )?{_MAIN_CLAUSE}",
         rf"(?:put|take|use|apply|stop|you can) {WORD}{{2,}}?{_MAIN_CLAUSE}",
+        r"(?:put|take|use|apply|stop|ice|you can) .+ (?:see (?:you|me)|follow[- ]?up)",
         # A condition has one consequence, so a second main clause is a new sentence that lacks its full stop.
         rf"{_MAIN_CLAUSE}\b.+\b{_MAIN_CLAUSE}",
     ),
     condition_after=Pattern(
-        rf"(?:'? time| or so)?,? (?:but )?(?:only )?(?:{_IF}\b(?!(?:(?!\band\b).){{0,70}}\b(?:{_SEEK_HELP}"
-        r"|come|we|i|just)\b)"
+        rf"(?:'? time| or so)?,? (?:but )?(?:only )?(?:(?>{_IF}\b)(?!(?:(?!\b(?:and|but)\b).){{0,70}}\b(?:{_SEEK_HELP}"
+        r"|come|we|i|just|then|head|please|don't wait|you (?:can|should)|(?:that|it) (?:could|may|might|means)"
+        r"|at that (?:time|point))\b)"
         r"|(?:if you (?:want|like) )?(?:or )?(?:just )?as needed|prn)"
     ),
     # Yes and no
@@ -186,6 +213,7 @@ TALK = Talk(
     pointing_back=words(
         r"that(?:'s| is| day| week| one| won't| doesn't)|(?:do|make) (?:that|it)(?! on| for|.$)|then(?= $)"
     ),
+    other_subject=Pattern(rf"\b(?:the|your) (?:(?!{_DAY_NOUN}|{_DIARY})[a-z]+ ){{1,2}}$"),
     time_of_day=words(
         r"mornings?|afternoons?|evenings?|o'clock|\d ?[ap]m|\d:\d\d|that time|noon|at (?:nine|ten|eleven)"
     ),

@@ -4,9 +4,11 @@ import re
 
 from monitor.dates.vocabulary import Pattern, named
 
+_WORD_START = r"\b(?![ ,.?])"  # a word's end is a boundary too, and trying every alternative there doubles the work
+
 
 def words(*alternatives: str) -> Pattern:
-    return Pattern(*map(_loosely, alternatives), before=r"\b", after=r"\b")
+    return Pattern(*map(_loosely, alternatives), before=_WORD_START, after=r"\b")
 
 
 def _loosely(source: str) -> str:
@@ -18,18 +20,28 @@ WORD = r"(?:[\w'-]+ )"
 ABOUT = r"(?:(?:about|around|roughly|approximately|like|maybe|probably|say|just|only|at least|almost|another|a good) )*"
 _TEST = (
     r"(?:mri|ct|cat scan|scans?|x-? ?rays?|ultrasound|sonogram|echo(?:cardiogram)?|ecg|ekg|eeg|emg|\w+oscopy|biopsy"
-    r"|\w+ogram|\w+ography|imaging|tests?|testing|labs?|lab work|bloods|blood ?(?:work|draw|sample)|a1c|panel|holter"
+    r"|\w+ogram|\w+ography|imaging|tests?|testing|labs?|lab work|bloods|blood ?(?:work|drawn?|sample)|a1c|panel|holter"
     r"|surgery|operation|procedure|injections?|infusion|shots?|jabs?|vaccin\w+|booster|dexa|spirometry|screening"
     r"|sleep study|smear|swab|sample|chemo\w*|dialysis|admission)"
 )
 _OTHER_CARER = (
     r"(?:\w+ologist|\w+ology|specialist|surgeon|dentist|dental|optician|optometrist|physio\w*|physical therap\w+|pt"
     r"|therapist|dieti[ct]ian|nutritionist|podiatrist|psychiatrist|ortho\w*|pharmac\w+|primary care|pcp"
+    r"|(?:district|visiting|community|home health) nurse"
     r"|(?:eye|heart|skin|kidney) (?:doctor|clinic)|another (?:doctor|clinic|hospital))"
 )
 _FINDING = (
     r"(?:normal|fine|good|great|clear|stable|okay|ok|negative|positive|better|worse|high|low|reassuring|abnormal)"
 )
+_MEASURED = (
+    r"(?:levels?|cholesterol|thyroid|function|counts?|potassium|sodium|calcium|creatinine|inr|tsh|cbc|[bc]mp|psa|lipids"
+    r"|enzymes|urine|iron|ferritin|ha?emoglobin|vitamin|b12|electrolytes|uric acid|titers?|cultures?)"
+)
+_WILL = (
+    r"(?:'ll|'d|'re| (?:will|would|can|could|should|may|might|is|are|wants?|be|able|going|gonna|to|usually|probably))+"
+)
+_HELPING_VERB = r"(?:will|would|may|might|can|could|should|do|does|did|has|to|\w+n't|often|usually|always|n?ever|all)"
+_REMOTELY = r"(?:by|over|on|through|via) (?:the )?(?:patient )?(?:(?:tele)?phone|portal|e-?mail|message|mychart)"
 _RELATIVE = r"(?:husband|wife|son|daughter|mother|mum|mom|father|dad|sister|brother|partner)"
 
 # "Back" that is not back to the clinic: on your feet, to work, playing.
@@ -64,23 +76,28 @@ _TOPICS = {
     ),
     "elsewhere": (
         rf"(?:(?:follow[- ]?up|appointment|visit|review) (?:with|at) {WORD}{{0,2}})?{_OTHER_CARER}"
-        r"(?:'s)?(?: (?:appointment|follow[- ]?up|visit|will see you))?",
+        rf"(?:'s)?(?: (?:appointment|follow[- ]?up|visit)|{_WILL} see you)?",
         rf"{_RELATIVE}(?:'s| has \w+) {WORD}?(?:appointment|visit|check-? ?up|follow[- ]?up)",
-        r"they(?:'ll| will| can| should| want to) (?:see you|get you in)|refer(?:ral|ring|red)?",
+        rf"(?:they|hospital|folks|(?:his|her|their) (?:office|team)){_WILL} (?:see you|get you in)",
+        r"refer(?:ral|ring|red)?",
         rf"{_RELATIVE} (?:sees|is seeing) you",
-        r"(?:phone|ring|call|text) you(?= (?:on|in) (?:the )?$)|(?:check in|touch base)(?: with you)? by phone",
+        r"(?:phone|ring|call|text) you(?= (?:on|in) (?:the )?$)",
+        rf"(?:check (?:in|back)|touch base|follow[- ]?up) {WORD}{{0,2}}{_REMOTELY}",
         r"(?:performance|annual pay|work) review",
     ),
     "test": (
         r"(?:(?:follow[- ]?up|next|repeat|re-?check) (?:your |the |that )?"
         rf"(?!in |on |for |with ){WORD}?)?{_TEST}(?: appointment)?",
-        r"(?:re-?check|repeat) (?:them|those|these|(?:your|the) (?:\w+ )?(?:levels?"
-        r"|cholesterol|thyroid|function|count|potassium|sodium|creatinine|inr|tsh|cbc|lipids|enzymes|urine|iron))",
+        r"(?:re-?check|repeat) (?:them|those|these)",
+        rf"(?:(?:re-?)?check|repeat) (?:your|the|that|an?) {WORD}?{_MEASURED}",
     ),
     "aside": (
-        r"(?:results?|it|they|pain|symptoms?|rash|labs?) (?!then|please|you|just)(?:\w+ )?(?:comes?|be|came) back",
+        rf"(?:results?|it|they|pain|symptoms?|rash|labs?) (?:{_HELPING_VERB} )?(?:comes?|be|came) back",
         rf"comes? (?:down|off|up|and go)|(?:symptoms?|pain|feeling) (?:\w+ )?returns?|{_RELATIVE}s? (?:is|will|'s) \w+",
-        r"(?:return|go back|get back|be back|back) to (?:work|school|sports?|play\w*|normal|running|activit\w+)",
+        r"(?:return|(?:go |get |be |come )?back) to (?:the gym|work|school|sports?|play\w*|normal|running|activit\w+)",
+        rf"(?:have|get) {WORD}{{0,2}}(?:results?|cultures?|pathology|{_TEST}) back",
+        r"(?:a|work|school|sick|doctor's) note",
+        r"return(?:ing)? to (?:your|his|her|full|light|regular|\w+ing)",
         rf"(?:come|coming|get|be|fly) back from|{_RELATIVE}s?(?:'s| is| are) coming(?: to \w+)?",
         r"(?:it|that|they)(?:'s|'ll be| (?:will|should) be) back(?= in)",
         r"results?|calls?(?! it)|phone|ring|text|e-?mail|message|letter(?! sa)|hear from|let (?:me|us|you) know",
@@ -115,7 +132,8 @@ _TOPICS = {
         r"appointments?|appt|visit|clinic(?= on| is| in $)|coming(?= on $)|expect you",
         r"(?:have|get|fit|squeeze|bring) you in",
         r"(?:put|pencil\w*|book\w*|got|have|had|schedul\w+) (?:you|me|him|her) (?:down|in|for|on)|your card",
-        r"(?:letter|card|text|reminder) sa(?:id|ys)|set you up(?= for $)|on the (?:schedule|books)|wants you(?= in $)",
+        r"(?:letter|card|text|reminder) sa(?:id|ys)|set you up(?= for $)",
+        r"on (?:the|my|our) (?:schedule|books|calendar)|wants you(?= in $)",
         r"(?:you're|you are|i'm) (?:down|booked|scheduled|set) (?:in|for|on)",
     ),
     "offer": (
@@ -129,9 +147,9 @@ _TOPICS = {
         r"go (?:with|for)|(?:stick|stay) (?:with|to|at)|prefer",
         r"(?:moved|changed|pushed|switched) to|(?:could|can|might) (?:it|that) be|fix a date",
         r"any chance|how(?:'s| is| does| would)|plan (?:on|for)|set (?:it|that|something) up|arrange\w*|the date",
-        r"works?(?= ?(?:$|[^\w ]|for|better|best|well|fine|too))|suits?|possible|i meant?",
+        r"(?<!for )(?<!off )(?<!at )works?(?= ?(?:$|[^\w ]|for|better|best|well|fine|too))|suits?|possible|i meant?",
         r"i'll take|(?:we|i)(?: only)? have(?= (?:the )?$)|i've got(?= (?:the )?$)",
     ),
 }
 
-TOPICS = named({cue: tuple(map(_loosely, cues)) for cue, cues in _TOPICS.items()}, before=r"\b", after=r"\b")
+TOPICS = named({cue: tuple(map(_loosely, cues)) for cue, cues in _TOPICS.items()}, before=_WORD_START, after=r"\b")

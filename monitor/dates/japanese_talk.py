@@ -38,6 +38,7 @@ TALK = Talk(
         r"(?<=[日曜時])で(?=、?お?薬)",
         r"(?=その前に|それから|それと|あと、|じゃあ)",
     ),
+    new_sentence=Pattern(r"です(?:ね|よ)?(?:それと|それから|あと)"),
     topics=TOPICS,
     # Grammar
     not_a_day_before=Pattern(
@@ -76,6 +77,8 @@ TALK = Talk(
         rf"{_TROUBLE}(?![^。、]{{0,3}}(?:な[けかい]|ありませ))[^。、]{{0,10}}?{_IF}",
         r"(?<![い良よ]い)(?<!ない)(?<!丈夫な)(?<!可能な)(?<!られる)(?:よう(?:なら"
         r"|でしたら|であれば|だったら)|場合[はに、])",
+        r"(?<!都合)(?<!予定)(?<!時間)(?<!結果)(?<!空き)(?<!薬)が(?![^。、]{0,5}(?:な[けかく]|よ[けかく]|良|終わ|済|落ち着|治|"
+        r"切れ|[経た]っ))[^。、\d]{1,6}たら",  # troubles are endless: anything that may happen, unless it is good news
         # "If it does not…" is trouble, unless what is absent is the trouble itself: 問題なければ, 何もなければ.
         rf"(?:[らかまいしれえて]|てこ)な(?:ければ|かったら|い(?:{_IF}|ようなら|時))|改善がな",
     ),
@@ -130,6 +133,7 @@ TALK = Talk(
     ),
     that_day=Pattern(r"その(?:日|週|頃|ころ|あたり|辺|時期|前に)|そこは|それは|それだと"),
     pointing_back=Pattern(r"その|そこ|それ"),
+    other_subject=Pattern(r"(?:運転|運動|入浴|お風呂|お酒|飲酒)は$"),
     time_of_day=Pattern(rf"午前|午後|朝|夕方|{NUMERAL}時|その時間"),
     refusal=Pattern(r"\W*(?:いえ|いいえ|いや|あいにく|残念|申し訳)"),
     assent=Pattern(

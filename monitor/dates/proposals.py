@@ -41,7 +41,7 @@ def _weigh(table: Table, mention: Mention, last: Mention, between: str) -> None:
         table.standing = {}
     elif mention.date == last.date and (mention.weekday == last.weekday or not changed):
         table.requested &= same_turn
-    elif (_is_a_paraphrase(mention, last) and not excused) or (not supersedes and _is_the_visit_after(mention, last)):
+    elif _is_a_paraphrase(mention, last, excused=excused) or (not supersedes and _is_the_visit_after(mention, last)):
         return
     elif supersedes or phrase.token.kind in (Kind.WEEKDAY, Kind.SHIFT) or mention.key in table.replaced:
         table.replace_all()
@@ -75,9 +75,12 @@ def _pins_down(mention: Mention, last: Mention) -> bool:
     return mention.precision is Precision.STATED and last.precision is not Precision.STATED
 
 
-def _is_a_paraphrase(mention: Mention, last: Mention) -> bool:
+def _is_a_paraphrase(mention: Mention, last: Mention, *, excused: bool) -> bool:
     """As when "see you in a couple of weeks" closes a visit at which the day was fixed."""
     phrase = mention.phrase
+    its_week = phrase.token.kind is Kind.WEEK and last.phrase.token.kind is Kind.INTERVAL and mention.covers(last.date)
+    if excused and not its_week:
+        return False
     if last.phrase.token.kind is Kind.RANGE and phrase.token.kind is Kind.INTERVAL:  # "six to eight weeks" "six weeks"
         echo = phrase.turn.number == last.phrase.turn.number + 1 and not cues(phrase.around, phrase.talk)
         return echo and last.allows(mention.date)
@@ -90,7 +93,7 @@ def _is_the_visit_after(mention: Mention, last: Mention) -> bool:
     phrase = mention.phrase
     if phrase.turn is not last.phrase.turn or _pins_down(mention, last) or not (mention.date and last.date):
         return False
-    return mention.date > last.date and phrase.talk.subsequently.within(phrase.before)
+    return mention.date > last.date and phrase.talk.subsequently.within(phrase.before + phrase.said)
 
 
 def _was_counted_from_declined(table: Table, mention: Mention, last: Mention) -> bool:

@@ -58,5 +58,7 @@ def _objects(turn: str, talk: Talk, turns_later: int, answers_request: bool) -> 
         objection = talk.decline.regex.search(turn) or (talk.rebuff.regex.search(turn) if turns_later <= 1 else None)
     if objection is None or talk.accept.within(turn[objection.end() :]):
         return False
+    if turns_later == 0 and talk.other_subject.within(turn[: objection.start()]):
+        return False
     sentence = talk.sentence_end.regex.split(turn[: objection.end()])[-1]
     return not talk.time_of_day.within(sentence) and not talk.condition.within(sentence)

@@ -31,6 +31,10 @@ class Pattern:
         found = self.regex.match(text, start)
         return found.end() if found else start
 
+    def last_end(self, text: str, start: int, end: int) -> int:
+        """The end of the last match between `start` and `end`, or `start` itself."""
+        return max((found.end() for found in self.regex.finditer(text, start, end)), default=start)
+
     def fills(self, text: str) -> bool:
         return self.regex.fullmatch(text) is not None
 
@@ -80,6 +84,7 @@ class Talk:
     noise: Pattern  # deleted before anything is read
     sentence_end: Pattern
     clause_end: Pattern
+    new_sentence: Pattern  # opens the words after a visit's day, where no full stop was written
     topics: Pattern  # one named group for each `subjects.Cue`
 
     # Grammar that touches a mention and makes it something other than a day to come on.
@@ -121,6 +126,7 @@ class Talk:
     excuse: Pattern  # turns a day down only when it points at one, or answers a request
     that_day: Pattern
     pointing_back: Pattern  # in "that's full, the 13th", it is not the 13th that is full
+    other_subject: Pattern  # stands before an objection that is not to the day: "the brace" doesn't work
     time_of_day: Pattern  # an objection to the hour leaves the day standing
     refusal: Pattern  # opens a reply that says no
     assent: Pattern  # opens a reply that says yes
@@ -149,6 +155,11 @@ class Talk:
     def counts_from_another_day(self, before: str, said: str, after: str) -> bool:
         follows = self.other_start_after.opens(after) and not self.from_today.within(before + said)
         return follows or self.other_start_before.within(before)
+
+    def condition_in_force(self, text: str, start: int, end: int) -> bool:
+        """Searched in place: a slice that cut "see if" in two would leave a condition."""
+        opened = self.condition.last_end(text, start, end)
+        return opened > start and not self.condition_over.within(text[opened:end])
 
     def objection_in(self, text: str) -> re.Match[str] | None:
         return self.decline.regex.search(text) or self.rebuff.regex.search(text) or self.excuse.regex.search(text)

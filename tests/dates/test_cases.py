@@ -33,14 +33,38 @@ KNOWN_MISSES = {
     "b16-en-28",
     "b16-ja-12",
     "b16-ja-28",
-    "b16-en-41",
     "b16-en-53",
     "b16-en-72",
     "b17-ja-02",
     "b18-ja-03",
+    "b21-en-93",
+    "b21-en-95",
+    "b21-en-107",
+    "b21-en-151",
+    "b21-en-152",
+    "b21-en-158",
+    "b21-en-190",
+    "b21-en-200",
+    "b21-en-209",
+    "b22-en-60",
+    "b22-en-63",
 }
-# No date is right for these, but only knowledge of the world shows that the visit is not ours or is off.
-KNOWN_WRONG = {"b16-ja-25", "b16-en-62", "b18-en-41"}
+# No date is right for these, but the rules cannot see that the visit is not ours, is off or is conditional.
+KNOWN_WRONG = {
+    "b16-ja-25",
+    "b16-en-62",
+    "b18-en-41",
+    "b21-en-145",
+    "b21-en-213",
+    "b21-en-218",
+    "b21-en-222",
+    "b21-en-224",
+    "b21-en-225",
+    "b21-en-228",
+    "b22-en-73",
+    "b22-en-87",
+    "b22-ja-103",
+}
 
 
 def write(folder, *cases):

@@ -69,6 +69,8 @@ def test_an_interval_decides_where_the_weekday_fits_both_months():
     no_mention  | The swelling should come down in a week and we'll get you back on your feet in six weeks.
     no_mention  | She is here for her six week follow-up. / They told me to come back in two weeks.
     no_mention  | No need for a follow-up. The mark will fade in two weeks.
+    no_mention  | My follow-up back then was on February tenth two thousand nine.
+    no_mention  | Come to think of it, the letter should arrive by Thursday, Friday.
     no_mention  | 胃カメラは10月2日です。
     conditional | If it gets worse, come back in three days.
     conditional | 治らなければ1週間後に来てください。
@@ -104,6 +106,11 @@ def test_reasons_for_no_date(reason, dialogue):
 )
 def test_talk_that_only_sounds_like_an_objection_leaves_the_day_standing(dialogue):
     assert decide(dialogue).date == date(2026, 9, 28)
+
+
+def test_see_if_is_no_condition_however_far_back_it_lies():
+    plans = (f"we'll see if you need it {'x' * gap} come back in two weeks" for gap in range(1, 120))
+    assert {decide(plan).date for plan in plans} == {date(2026, 9, 28)}
 
 
 @pytest.mark.parametrize(
