@@ -24,7 +24,7 @@ def _subject(phrase: Phrase, text: str, last: tuple[Phrase, About] | None) -> Ab
         tail = []  # what follows is the reason: "make that three weeks to give the injection time"
     elif lead[-1:] == [Cue.ATTEND] and phrase.token.kind in LENGTHS and phrase.talk.new_sentence.opens(phrase.tail):
         tail = []
-    elif not lead and phrase.talk.plain.fills(phrase.tail) and not phrase.talk.sentence_end.within(phrase.tail):
+    elif not lead and _may_open_a_sentence(phrase, last):
         if not last and phrase.tail.isspace() and from_discussion(phrase, text, last) is About.APPOINTMENT:
             return About.APPOINTMENT  # it answers what went before, and the next sentence lacks a full stop
         tail += cues(phrase.sequel, phrase.talk)  # "In two weeks, I'll see you again"
@@ -32,6 +32,17 @@ def _subject(phrase: Phrase, text: str, last: tuple[Phrase, About] | None) -> Ab
         return About.ONLY_IF_NEEDED
     subject = _from_clause(phrase, lead, tail) or from_discussion(phrase, text, last)
     return About.IMPLIED if subject in (About.NOTHING, About.OTHER_BOOKING) and _ends_in_a_visit(phrase) else subject
+
+
+def _may_open_a_sentence(phrase: Phrase, last: tuple[Phrase, About] | None) -> bool:
+    """Not where it restates the day just spoken ("next week, in seven days") or ends a clause of its own."""
+    talk = phrase.talk
+    restates = last is not None and last[0].token.kind is Kind.WEEK and last[0].after == phrase.before
+    if restates and talk.plain.fills(phrase.before):
+        return False
+    if talk.prospect.within(phrase.lead):
+        return False
+    return talk.plain.fills(phrase.tail) and not talk.sentence_end.within(phrase.tail)
 
 
 def _corrects(phrase: Phrase, lead: list[Cue], last: Phrase) -> bool:
@@ -70,7 +81,7 @@ def _is_turned_down(phrase: Phrase, lead: list[Cue]) -> bool:
     if objection := talk.objection_in(phrase.lead):
         of_last_day = talk.pointing_back.within(phrase.lead)
         return not of_last_day and not cues(phrase.lead[objection.end() :], talk)
-    if Cue.RETURNING in lead or Cue.ATTEND in lead:
+    if Cue.RETURNING in lead or Cue.ATTEND in lead or phrase.is_explained_by(phrase.tail):
         return False
     objection = talk.objection_in(phrase.tail)
     return objection is not None and Cue.RETURNING not in cues(phrase.tail[: objection.start()], talk)

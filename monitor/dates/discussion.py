@@ -65,6 +65,8 @@ def _follows_on(phrase: Phrase, last: Phrase) -> bool:
     talk, is_date = phrase.talk, phrase.token.kind is Kind.DATE
     if phrase.token.start - last.token.end > EARSHOT:
         return False
+    if phrase.is_explained_by(phrase.tail):
+        return True
     if talk.alternative.fills(phrase.before) or (is_date and talk.change.within(phrase.lead[-_BESIDE:])):
         return True
     if not talk.plain.fills(phrase.lead.replace("、", ",").rpartition(",")[2]) or talk.own_affairs.within(phrase.tail):

@@ -39,7 +39,7 @@ _CALL_IF = r"(?:(?<=call me )|(?<=call us )|(?<=call )|(?<=the office ))if"
 # "For two weeks" is a duration, unless something is booked for then.
 _BOOKED = (
     "appointment|visit|review|follow up|follow-up|followup|you|you in|you up|you down|me down|back|with me"
-    "|one|booked|book|book it|book in|schedule|scheduled|reception|desk|go|aim|plan"
+    "|one|booked|book|book it|book in|schedule|scheduled|reception|desk|go|aim|shoot|plan"
 )
 _NOT_BOOKED = "".join(f"(?<!{words} )" for words in _BOOKED.split("|"))
 _CANNOT = r"(?:can't|cannot|can not|couldn't|won't be able to|not able to|unable to)"
@@ -112,6 +112,7 @@ TALK = Talk(
     own_affairs=words(
         r"my|i'm(?! gonna| going to)|i've(?! put| booked| pencil)|i was|was|were|had|should|may|might|he|she|they"
     ),
+    prospect=words(r"(?:you|he|she|it|that)(?:'ll| can| could| may| should| will) (?:[\w'-]+ ){1,6}in"),
     confirmation=words(r"(?:see you|come|be there|be back) then|until then|till then"),
     plan=words(
         r"(?:let's|we'll|we will|we can|we should|i need to|i want to"
@@ -180,7 +181,8 @@ TALK = Talk(
     later_one=words(r"the (?:second|later|last) (?:one|date|day)|the latter"),
     alternative=Pattern(r"[^.?!]{0,24}\bor(?: (?:on|in|the|else|maybe|there's|was it|is it))* "),
     decline=words(
-        r"(?:fully|all|already) booked|booked (?:up|out|solid)|(?:we're|clinic's|is|are|i'm|that's|it's|looks) full",
+        r"(?<!you.re )(?<!you are )(?:fully|all|already) booked|booked (?:up|out|solid)",
+        r"(?:we're|clinic's|is|are|i'm|that's|it's|looks) full",
         r"(?:we're|we are|is|'s|be) (?:closed|shut)",
         r"no (?:slots?|appointments|openings?|availability|space|room|clinic)",
         r"nothing (?:free|available|open|left)|(?:not|isn't|aren't) (?:available|free|in clinic)",

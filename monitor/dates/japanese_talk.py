@@ -62,6 +62,7 @@ TALK = Talk(
     plain=Pattern(rf"{_PLAIN}*+"),
     ahead=Pattern(r"後|あと|先|したら|[経た]ったら|来週|来月"),
     own_affairs=Pattern(r"んです|んだ|ました|でした|はず|でしょう|と思|があ[りるっ]"),
+    prospect=Pattern(r"(?:運転|運動|入浴|仕事|復帰)は$"),
     confirmation=Pattern(r"それでお願い|お待ちして|その(?:日|とき|時)に(?:また|来)"),
     plan=Pattern(r"ましょう|教えて|聞かせて|確認|また|もう一[度回]|同じ時間"),
     wait=Pattern(r"$"),

@@ -34,6 +34,14 @@ class Phrase:
     def is_a_day(self) -> bool:
         return not self.talk.is_not_a_day(self.token.kind, self.before, self.said, self.after)
 
+    def is_explained_by(self, words: str) -> bool:
+        """In "four weeks, sorry, five weeks, I'm out that week", the objection is to the day that was corrected."""
+        talk = self.talk
+        corrects = self.token.kind is Kind.INTERVAL and len(self.before) < 2 * _SIDE_BY_SIDE
+        if not (corrects and talk.change.within(self.before) and talk.that_day.within(words)):
+            return False
+        return not (talk.change.within(words) or talk.contrast.within(words) or talk.refusal.opens(words))
+
     @property
     def around(self) -> str:
         return f"{self.lead} {self.tail}"

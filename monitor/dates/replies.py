@@ -14,6 +14,8 @@ def hear_reply(table: Table, text: str, start: int, end: int) -> None:
     talk = phrase.talk
     heard = text[start : max(start, min(end, phrase.token.end + EARSHOT))]
     for number, turn in enumerate(heard.split("\n"), start=text.count("\n", phrase.token.end, start) if heard else 0):
+        if number == 0 and table.replaced and phrase.is_explained_by(turn):
+            continue
         answers_request = table.requested and number == 1
         taken_back = number == 0 and talk.tentative.within(phrase.lead) and talk.contrast.within(turn)
         if taken_back or _objects(turn, talk, number, answers_request) or _leaves_it_open(turn, talk, number):

@@ -100,6 +100,7 @@ class Talk:
     plain: Pattern  # all that a clause holds when it only names a day, or only acknowledges one
     ahead: Pattern  # makes a length of time a day to come: "in", 後
     own_affairs: Pattern  # a clause about the speaker's life, or about what will happen unaided
+    prospect: Pattern  # what the patient may do or expect: "you can golf"
     confirmation: Pattern  # "see you then"
     plan: Pattern  # a clause that settles something for both sides, whatever the verb
     wait: Pattern  # stands before a length of time that is to be sat out

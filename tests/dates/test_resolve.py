@@ -71,6 +71,7 @@ def test_an_interval_decides_where_the_weekday_fits_both_months():
     no_mention  | No need for a follow-up. The mark will fade in two weeks.
     no_mention  | My follow-up back then was on February tenth two thousand nine.
     no_mention  | Come to think of it, the letter should arrive by Thursday, Friday.
+    no_mention  | You can play tennis in three weeks, and I won't need to see you again.
     no_mention  | 胃カメラは10月2日です。
     conditional | If it gets worse, come back in three days.
     conditional | 治らなければ1週間後に来てください。
@@ -102,6 +103,10 @@ def test_reasons_for_no_date(reason, dialogue):
         "i'll see you in two weeks and if that does n't work we'll try an injection",
         "i'll see you in two weeks after your mri",
         "ice it then come back in two weeks",
+        "ice it nightly come back in two weeks",
+        "i'll see you in one week sorry two weeks i'm away that week",
+        "See you in two weeks, to check that the wound is closed.",
+        "You're all booked for September 28th.",
     ],
 )
 def test_talk_that_only_sounds_like_an_objection_leaves_the_day_standing(dialogue):
