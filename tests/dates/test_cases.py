@@ -73,8 +73,8 @@ def write(folder, *cases):
     return path
 
 
-@pytest.mark.parametrize("name", ["open", "development"])
-def test_the_cases_that_shaped_the_rules(name):
+@pytest.mark.parametrize("name", ["open", "development", "fresh"])
+def test_the_labelled_cases(name):
     answers = {
         case.id: (resolve(case.utterances, case.consulted_on).date, case)
         for case in read_cases(CASES / f"{name}.jsonl")
