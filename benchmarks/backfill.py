@@ -25,6 +25,12 @@ from harness import (
 )
 
 PEER_NEEDS = ["evidently", "pandas<3.1", "sqlalchemy", "psycopg[binary]"]
+# The peer compares bytes, so it takes a changed space for a correction.
+PEERS_ANSWER = """
+    select to_char(drafted_at at time zone 'UTC', 'IYYY-"W"IW'),
+           count(*) filter (where event in ('line_only', 'line_spacing')), count(*)
+    from planted group by 1
+"""
 
 
 def install_peer() -> Path:
@@ -39,7 +45,7 @@ def peer(loaded: Workload, python: Path) -> Timing:
     url = loaded.cluster.url(user="reader")
     timing = timed([python, HERE / "peer.py", url, FIRST_DAY, DAY_AFTER, "peer.html"], loaded.folder)
     found = {week: (int(k), int(n)) for week, k, n, *_ in map(str.split, timing.output.splitlines()[1:])}
-    if found != {week: (k, n) for week, n, k, _ in loaded.admin.execute("select * from answer")}:
+    if found != {week: (k, n) for week, k, n in loaded.admin.execute(PEERS_ANSWER)}:
         sys.exit("The peer's answer is wrong.")
     return timing
 

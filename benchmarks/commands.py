@@ -72,7 +72,7 @@ def timings(loaded: Workload, cases: int, runs: int) -> Iterator[tuple[str, Timi
     loaded.configure(COLUMNS | {"transcript_query": TRANSCRIPTS})
     yield "`check`", monitor("check", *AS_OF)
     yield "`report`, no ledger", monitor("report", *AS_OF)
-    yield "`backfill`, 48 weeks", monitor("backfill", "--from", FIRST_DAY, "--to", LAST_DAY, *AS_OF)
+    loaded.monitor("backfill", "--from", FIRST_DAY, "--to", LAST_DAY, *AS_OF)
     for command in ("report", "run", "records", "fields", "compare v4 v5"):
         yield f"`{command}`", monitor(*command.split(), *AS_OF)
     yield (
@@ -96,7 +96,7 @@ def main() -> None:
         with workload(records) as loaded:
             sizes.append(dict(timings(loaded, cases, options.runs)))
     small, large = sizes
-    heading("Command", "Small, seconds", "Large, seconds", "Large, MB")
+    heading("Command", "Small, seconds", "Large, seconds", "Large, MB at most")
     for name in small:
         row(name, f"{small[name].seconds:.2f}", f"{large[name].seconds:.2f}", round(large[name].megabytes))
 

@@ -5,7 +5,6 @@
 dateparser is no dependency of the project. Install it beside it to get the comparison. Exits 1 if a target is missed.
 """
 
-import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -84,13 +83,6 @@ def written_lines() -> None:
     print(f"50,000 corrections and 25,000 forms, {distinct:,} distinct lines: {took:.2f} s")
 
 
-def import_time() -> None:
-    for statement in ("import monitor.dates", "from monitor.dates import resolve", "from monitor.dates import *"):
-        code = f"import time; t = time.process_time(); {statement}; print(time.process_time() - t)"
-        took = min(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(5))
-        print(f"{statement}: {took * 1e3:.0f} ms")
-
-
 def main() -> int:
     met = []
     for path in map(Path, sys.argv[1:] or [OPEN_CASES]):
@@ -100,7 +92,6 @@ def main() -> int:
             met.append(against_dateparser(f"{path.name}, {language}", chosen))
     met += [by_length(name, speech) for name, speech in SPEECH.items()]
     written_lines()
-    import_time()
     return 0 if all(met) else 1
 
 

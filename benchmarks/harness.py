@@ -45,7 +45,10 @@ class Timing:
 
 
 def timed(command: Sequence[object], folder: Path, codes: Sequence[int] = (0,)) -> Timing:
-    """Memory is the peak of the process and its children together, where /proc tells; else of the largest."""
+    """Memory is the peak of the process and its children together, where /proc tells; else of the largest.
+
+    The system's own figure starts from the size of the process that forked, so it never reads below ours.
+    """
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start, ended, peak = time.perf_counter(), Event(), [0]
         process = subprocess.Popen([str(part) for part in command], cwd=folder, stdout=output, stderr=errors)

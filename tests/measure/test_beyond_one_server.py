@@ -1,11 +1,16 @@
 """The same figures from a standby, from partitions and from shards, each a real server."""
 
+import re
 from contextlib import ExitStack
+from datetime import UTC, datetime
 
 import psycopg
 import pytest
+from psycopg.sql import SQL
 
 from monitor.demo.cluster import throwaway_cluster
+from monitor.measure.meter import open_meter
+from monitor.source.history_sql import TRUE
 from tests.clinic import TABLE, Clinic
 from tests.postgres import fresh_database, wait_for_replay, wait_until
 
@@ -23,6 +28,12 @@ def clinic(start_cluster, tmp_path, cli):
 
 def figures(clinic, code=0):
     return [(week["records"], week["corrected"]) for week in clinic.json(*RANGE, code=code)["weeks"]]
+
+
+def plan_of_the_last_week(clinic):
+    with open_meter(clinic.config, datetime(2026, 10, 5, tzinfo=UTC)) as meter:
+        steps = meter.history.sql.steps(meter.select(datetime(2026, 9, 28, tzinfo=UTC), meter.clock), TRUE, "none")
+        return [line for (line,) in meter.history.source.connection.execute(SQL("EXPLAIN VERBOSE {}").format(steps))]
 
 
 def test_a_streaming_standby(clinic, start_cluster):
@@ -54,6 +65,7 @@ def test_a_table_partitioned_by_time(clinic):
         INSERT INTO history SELECT * FROM flat;
     """)
     assert figures(clinic) == EXPECTED
+    assert re.findall(r"Scan on public\.(\w+)", "".join(plan_of_the_last_week(clinic))) == ["late"]
 
 
 def test_a_table_sharded_over_two_servers_fails_rather_than_lose_a_shard(clinic):
@@ -77,6 +89,8 @@ def test_a_table_sharded_over_two_servers_fails_rather_than_lose_a_shard(clinic)
         admin.execute("INSERT INTO history SELECT * FROM flat")
         assert all(admin.execute(f"SELECT count(*) > 100 FROM shard{number}").fetchone()[0] for number in (0, 1))
         assert figures(clinic) == EXPECTED
+        remote = [line for line in plan_of_the_last_week(clinic) if "Remote SQL" in line]
+        assert ["recorded_at >=" in line and "note" not in line and "OVER" not in line for line in remote] == [True] * 2
         second.close()
         result = clinic.cli(*RANGE, "--json")
     assert (result.returncode, result.stdout) == (4, "")
