@@ -10,7 +10,8 @@ from monitor.dates import correction_kind
 from monitor.errors import InputError
 from monitor.figures import NONE
 from monitor.notes import LineChange, UnreadableNoteError, Version
-from monitor.source.history import DRAFT, MICROSECOND, SAVE, Row, microseconds, moment_of
+from monitor.source.history import DRAFT, MICROSECOND, SAVE, microseconds, moment_of
+from monitor.source.streaming import Row
 
 UNDONE = "undone"
 

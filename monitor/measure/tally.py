@@ -11,7 +11,8 @@ from monitor.figures import DELAY_MINUTES, NONE, Correction, Draft, Figures
 from monitor.measure.meter import reader_for
 from monitor.measure.records import correction, follow
 from monitor.notes import LineChange
-from monitor.source.history import BULK, Row, microseconds
+from monitor.source.history import BULK, microseconds
+from monitor.source.streaming import Row
 
 MOST_NAMES = 1000
 MOST_COHORTS_HELD = 20_000

@@ -1,26 +1,21 @@
 """Streams the history, as sql/history.sql pairs it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
-import psycopg
-from psycopg import postgres, pq
 from psycopg.sql import SQL, Composable
 
 from monitor.progress import Progress, no_progress
 from monitor.source.connection import Source
 from monitor.source.history_sql import NOTHING, TRUE, EarlierDrafts, HistorySql, Selection
 from monitor.source.queries import query
-from monitor.source.snapshot import Snapshot
+from monitor.source.streaming import Result, Row, Stream, with_progress
 from monitor.source.workers import in_another_process
 from monitor.weeks import YEARS
 
-Row = tuple[str, int, str | None, str | None, str | None, list[str | None] | None, str]
-"""A plain tuple, for speed: step, time in microseconds, rule, release, segment, texts, id."""
 DRAFT, SAVE, BULK = "d", "s", "b"
 
 EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
@@ -28,13 +23,9 @@ EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
 EARLIEST = datetime(YEARS[0], 1, 1, tzinfo=UTC)
 
-ROWS_AT_ONCE = 128
-ROWS_A_TICK = 20_000
 ROWS_WORTH_SPLITTING = 200_000
 ROWS_WORTH_AN_INDEX = 100_000
 ROWS_TO_JUDGE_CUTS_BY = 4000
-
-Result = TypeVar("Result")
 
 
 def microseconds(moment: datetime) -> int:
@@ -59,24 +50,24 @@ class History:
 
     @contextmanager
     def rows(self, selection: Selection) -> Iterator[Iterator[Row]]:
-        with _stream(self.source.connection, self.sql.steps(selection, TRUE, self._earlier_drafts(selection))) as rows:
+        (stream,) = self._streams(selection, self.sql.steps, [TRUE])
+        with stream.rows(self.source.connection) as rows:
             yield rows
 
     def fold_in_parts(
         self, selection: Selection, fold: Callable[[Iterator[Row]], Result], show_progress: Progress = no_progress
     ) -> list[Result]:
         """Fold a large selection in parts at once, each in its own process on the same snapshot."""
-        connection, earlier = self.source.connection, self._earlier_drafts(selection)
         rows = self.estimated_rows(selection)
         snapshot = self.source.share() if rows >= ROWS_WORTH_SPLITTING else None
         parts = self._parts(selection, self.source.database.connections if snapshot else 1)
         steps = self.sql.steps_in_bulk if self._suits_bulk(selection, rows) else self.sql.steps
-        first, *others = (steps(selection, part, earlier).as_bytes(connection) for part in parts)
-        jobs = [partial(_fold_beside, snapshot, statement, fold) for statement in others] if snapshot else []
+        first, *others = self._streams(selection, steps, parts)
+        jobs = [partial(stream.fold_beside, snapshot, fold) for stream in others] if snapshot else []
         with ExitStack() as running:
             waits = [running.enter_context(in_another_process(job)) for job in jobs]
-            with _stream(connection, first) as own:
-                result = fold(_with_progress(own, rows / len(parts), show_progress))
+            with first.rows(self.source.connection) as own:
+                result = fold(with_progress(own, rows / len(parts), show_progress))
             return [result, *(wait() for wait in waits)]
 
     def sample(self, selection: Selection, week_starts: Sequence[datetime], shares: Sequence[float]) -> list[Any]:
@@ -106,6 +97,15 @@ class History:
         history = self.source.history
         columns = {"record_id": history.record_id, "stored_at": history.recorded_at}
         return [theirs for ours, theirs in columns.items() if not self._is_indexed(ours)]
+
+    def _streams(
+        self,
+        selection: Selection,
+        steps: Callable[[Selection, Composable, EarlierDrafts], Composable],
+        parts: list[Composable],
+    ) -> list[Stream]:
+        earlier, ((largest,),) = self._earlier_drafts(selection), self._fetch(self.sql.largest_text(selection))
+        return [Stream(steps(selection, part, earlier).as_bytes(self.source.connection), largest) for part in parts]
 
     def _outermost_draft(self, before: datetime, order: Composable) -> datetime | None:
         selected = self.sql.selected(Selection(EARLIEST, before))
@@ -173,30 +173,3 @@ class History:
 
     def _fetch(self, statement: Any) -> list[Any]:
         return self.source.connection.execute(statement, binary=True).fetchall()
-
-
-def _fold_beside(snapshot: Snapshot, statement: bytes, fold: Callable[[Iterator[Row]], Result]) -> Result:
-    with snapshot.join() as connection, _stream(connection, statement) as rows:
-        return fold(rows)
-
-
-def _with_progress(rows: Iterator[Row], expected: float, show: Progress) -> Iterator[Row]:
-    def batches() -> Iterator[Iterable[Row]]:
-        for done, first in enumerate(rows):
-            show(min(done * ROWS_A_TICK, expected), expected)
-            yield from ([first], islice(rows, ROWS_A_TICK - 1))
-
-    # Chained, so that no Python runs for each row.
-    return chain.from_iterable(batches())
-
-
-@contextmanager
-def _stream(connection: psycopg.Connection, statement: Any) -> Iterator[Iterator[Row]]:
-    # Compiling costs more than it saves here, and without an index the default work_mem makes a sort of many passes.
-    connection.execute("SET LOCAL jit = off; SET LOCAL work_mem = '64MB'")
-    with connection.cursor(binary=True) as cursor:
-        as_whole_number = cursor.adapters.get_loader(postgres.types["int8"].oid, pq.Format.BINARY)
-        assert as_whole_number
-        cursor.adapters.register_loader("timestamptz", as_whole_number)
-        with closing(cursor.stream(statement, size=ROWS_AT_ONCE)) as rows:  # type: ignore[type-var]
-            yield rows

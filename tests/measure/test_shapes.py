@@ -5,6 +5,7 @@ import os
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
+import psycopg
 import pytest
 
 from monitor.errors import DatabaseError, InputError
@@ -103,6 +104,19 @@ def test_an_unreadable_note_is_counted_and_is_no_correction(clinic, measured):
     clinic.configure(**WHOLE_NOTES)
     week = measured()[WEEK].figures
     assert (week.records, week.corrected, week.uncompared, week.unreadable, week.found) == (31, 2, 1, 1, 30)
+
+
+def test_large_notes_are_fetched_a_few_at_a_time(clinic, measured, monkeypatch):
+    sizes, stream = [], psycopg.Cursor.stream
+
+    def watched(cursor, statement, size):
+        sizes.append(size)
+        return stream(cursor, statement, size=size)
+
+    monkeypatch.setattr(psycopg.Cursor, "stream", watched)
+    clinic.week(WEEK, 3, 1, rest="cough " * 150_000)
+    assert counts(measured) == (3, 1, 3)
+    assert sizes == [3, 3]
 
 
 def test_the_sample_holds_at_most_500_drafts_and_the_counts_stay_exact(clinic, measured):
