@@ -82,7 +82,7 @@ TALK = Talk(
     ),
     not_a_day_after=Pattern(
         r"'?s? (?:ago|old|last (?:year|week)|onwards?)\b|'s\b(?! (?:time|fine|good|no|ok|full))",
-        r",? (?:of )?(?:nineteen \w+ty|twenty \w+teen|two thousand (?:and )?+(?!twenty|thirty))",  # a year long past
+        r",? (?:of )?(?:nineteen \w+ty|twenty \w+teen|two thousand (?>(?:and )?)(?!twenty|thirty))",  # a year long past
     ),
     from_today=Pattern(rf"\bin {ABOUT}[\w-]+(?: (?:to|or) \w+)? (?:days?|weeks?|months?|fortnight)$"),
     from_now=Pattern(r" (?:from (?:now|today)|out(?! (?:from|of|now)\b)(?=[.,]|$| and| so| okay))\b"),
@@ -107,7 +107,7 @@ TALK = Talk(
     ),
     other_start_after=Pattern(r" (?:after|following|from (?:the|your|when|then))\b(?! all)"),
     # A clause that names no subject
-    plain=Pattern(rf"(?:\W*+{_PLAIN})*+\W*"),
+    plain=Pattern(rf"(?>(?:\W*+{_PLAIN})*)\W*"),
     ahead=words(r"in|from (?:now|today)|time|next|as usual"),
     own_affairs=words(
         r"my|i'm(?! gonna| going to)|i've(?! put| booked| pencil)|i was|was|were|had|should|may|might|he|she|they"

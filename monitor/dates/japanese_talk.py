@@ -59,7 +59,7 @@ TALK = Talk(
     other_start_before=Pattern(rf"(?:{TEST}|退院|終わって|終えて)(?:の|から|後|してから)、?$"),
     other_start_after=Pattern(r"以降"),
     # A clause that names no subject
-    plain=Pattern(rf"{_PLAIN}*+"),
+    plain=Pattern(rf"(?>{_PLAIN}*)"),
     ahead=Pattern(r"後|あと|先|したら|[経た]ったら|来週|来月"),
     own_affairs=Pattern(r"んです|んだ|ました|でした|はず|でしょう|と思|があ[りるっ]"),
     prospect=Pattern(r"(?:運転|運動|入浴|仕事|復帰)は$"),

@@ -16,7 +16,8 @@ TIME = Pattern(_TIME, r"午前中?|午後|\b(?:morning|afternoon|evening|noon|[a
 _JOINT = Pattern(
     r"[ ,.:、・(\[)\]=~→–—/-]|の|頃|ごろ|約|目安|予定|'",
     r"\b(?:on|in|of|the|or|around|about|approx|approximately|i\.e|time)\b",
-    after="*+",
+    before="(?>",
+    after="*)",
 )
 _ANNOTATION_END = Pattern(r"[,;、。()\[\]※*|\n]|\. | [-–—/] ")
 _LATIN = Pattern(r"[a-z]{3}")

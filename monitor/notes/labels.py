@@ -11,13 +11,13 @@ from monitor.notes.normal import NAME_GAP, normalise, section_key
 _LINE = re.compile(r"\n(.*)(?=\n(.*)|)")
 _FIRST_BULLET = re.compile(rf"(?:{SPACE}*+\n\s*+{BULLET}|\s*+{BULLET}(?=\s))\s*+(?=\S)")
 _LATER_BULLET = re.compile(rf"\n{SPACE}*+(?![-–—]){BULLET}")
-_QUOTE = re.compile(r"(?:\s*+>)*+")
+_QUOTE = re.compile(r"(?>(?:\s*+>)*)")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _ABOUT_WHEN = re.compile(r"date|time|dateandtime|when|(?:mon|tues|wednes|thurs|fri|satur|sun)day|日時|日付|.曜日?")
 
 _SIGNS = r"[^\w\n]*+"
-_BEFORE_NAME = rf"{_SIGNS}(?:(?:{NUMBER}|\d(?:\.\d)++|_++|[ー〇]|o(?={SPACE})|[xX]\]){_SIGNS}){{0,3}}"
-_MARKS = rf"(?:[*_`~\u200b\ufeff]|{SPACE})*+"
+_BEFORE_NAME = rf"{_SIGNS}(?:(?:{NUMBER}|\d(?>(?:\.\d)+)|_++|[ー〇]|o(?={SPACE})|[xX]\]){_SIGNS}){{0,3}}"
+_MARKS = rf"(?>(?:[*_`~\u200b\ufeff]|{SPACE})*)"
 _DASH = rf"(?<={SPACE})[-‐-―−]++(?!\S)"
 _COLON = r":(?:-(?!\S)|[\]】])?"
 _BRACKET = rf"[{CLOSING}](?!{LINK})(?:{_MARKS}(?::|{_DASH}))?"

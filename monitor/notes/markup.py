@@ -18,14 +18,14 @@ LINK = r"\((?:https?:|mailto:|www\.|[/#])"
 NUMBER = r"(?:\(?(?:\d{1,3}(?:\.\d{1,2}){0,3}|[a-zA-Z]|[ivxIVX]{2,4})(?:\)|[.、](?!\d|[a-z]\.))|[①-⑳])"
 
 _WORD = r"[^\W\d_][\w'’/&.()\-・]{0,30}+"
-_WORDS = rf"{_WORD}(?:,?{SPACE}++(?:[&/(]{SPACE}*+)?{_WORD}){{0,7}}+"
+_WORDS = rf"{_WORD}(?>(?:,?{SPACE}++(?:[&/(]{SPACE}*+)?{_WORD}){{0,7}})"
 _SYMBOL = r"[^\w\s\x00-\x7f【〔《〈「『“‘]"
 _ITEM = re.compile(rf"(\s*+)(?:({NUMBER})|({BULLET}|[+o](?=\s)|\*(?=[^*]++$)|{_SYMBOL}))?")
 _LEAD = rf"\s*+(?:(?:{BULLET}|{NUMBER}|{_SYMBOL}|[+>]|\*\*)\s*+){{0,4}}"
-_RULE = rf"{SPACE}*+(?:(?:[-=_*─━]{SPACE}*+){{3,}}+|(?:```|~~~)\w*+{SPACE}*+)$"
+_RULE = rf"{SPACE}*+(?:(?>(?:[-=_*─━]{SPACE}*+){{3,}})|(?:```|~~~)\w*+{SPACE}*+)$"
 _IS_RULE = re.compile(_RULE)
 _LINE_MARKUP = re.compile(
-    rf"\n(?:{_RULE}|{SPACE}*+(?:(?:#{{1,6}}+(?!\d)|>(?!{SPACE}*+\d)|{BULLET}){SPACE}*+)++)", re.MULTILINE
+    rf"\n(?:{_RULE}|{SPACE}*+(?>(?:(?:#{{1,6}}+(?!\d)|>(?!{SPACE}*+\d)|{BULLET}){SPACE}*+)+))", re.MULTILINE
 )
 _HASHES = re.compile(rf"\s*+(#{{1,6}}+)(?:\s|(?<=##)|(?=[^\x00-\x7f])){_LEAD}(.*)")
 _BRACKETS = re.compile(rf"{_LEAD}[*_]*+[{_OPENING}]\s*+({_WORDS})\s*+:?[{CLOSING}](?!{LINK})[*_]*+\s*+:?(.*)")

@@ -102,6 +102,7 @@ def test_a_read_only_script_is_mutated_and_still_runs(project):
     assert outcomes_leaving_no_trace(project, {"file": "guard.sh"}, command="./guard.sh") == ["caught"]
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 def test_git_works_in_the_copy_without_touching_the_repository(project):
     commit = "git init -q && git add . && git -c user.name=a -c user.email=a@example.org commit -qm first"
     subprocess.run(commit, shell=True, cwd=project.root, check=True)

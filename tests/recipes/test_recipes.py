@@ -81,6 +81,8 @@ def follow(recipe, database):
     """Returns the URL of the page's role."""
     if recipe in LIBRARIES:
         module, *arguments = LIBRARIES[recipe]
+        if "django" in module and database.admin.info.server_version < 140_000:
+            pytest.skip("Django needs PostgreSQL 14")
         command = [sys.executable, "-m", f"tests.recipes.{module}", database.admin_url, *arguments]
         subprocess.run(command, cwd=ROOT, check=True)
     role = f"{database.role}_page"
