@@ -16,8 +16,13 @@ WITH alike AS MATERIALIZED (
                    AND (min(recorded_at) FILTER (WHERE NOT is_ai) > min(recorded_at) FILTER (WHERE is_ai)) IS NOT FALSE
                    AND max(recorded_at) - min(recorded_at) FILTER (WHERE is_ai) < {horizon}
                    AND min(coalesce(text_0, '')) = max(coalesce(text_0, '')) AS is_plain
-        FROM ({versions}) AS version
-        WHERE {selected} AND {not_drafted_earlier}
+        FROM (
+            SELECT record_id, recorded_at, is_ai, is_system, rule, release, segment, text_0
+            FROM ({versions}) AS version
+            WHERE {selected} AND {not_drafted_earlier}
+            ORDER BY record_id
+            OFFSET 0  -- or the operator's is_ai is worked out anew for each FILTER above
+        ) AS version
         GROUP BY record_id
     ) AS record
     WHERE drafted_at < {last_bound}

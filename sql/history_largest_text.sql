@@ -1,3 +1,3 @@
--- The size in bytes of the largest of the first few selected versions. A stored size is known without reading the text.
+-- The size in bytes of the largest of a few versions. Any few: to ask for recent ones could read all the history.
 SELECT coalesce(max(size), 0)
-FROM (SELECT {size} AS size FROM ({versions}) AS version WHERE {selected} LIMIT 200) AS few
+FROM (SELECT {size} AS size FROM ({versions}) AS version LIMIT 200) AS few

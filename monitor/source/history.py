@@ -104,7 +104,7 @@ class History:
         steps: Callable[[Selection, Composable, EarlierDrafts], Composable],
         parts: list[Composable],
     ) -> list[Stream]:
-        earlier, ((largest,),) = self._earlier_drafts(selection), self._fetch(self.sql.largest_text(selection))
+        earlier, ((largest,),) = self._earlier_drafts(selection), self._fetch(self.sql.largest_text())
         return [Stream(steps(selection, part, earlier).as_bytes(self.source.connection), largest) for part in parts]
 
     def _outermost_draft(self, before: datetime, order: Composable) -> datetime | None:

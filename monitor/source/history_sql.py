@@ -109,9 +109,9 @@ class HistorySql:
             paired=self.steps(selection, not_plain, "none"),
         )
 
-    def largest_text(self, selection: Selection) -> Composable:
+    def largest_text(self) -> Composable:
         size = SQL(" + ").join(SQL("coalesce(octet_length({}), 0)::int8").format(text) for _, text in self._texts)
-        return query("history_largest_text", size=size, versions=self.versions(), selected=self.selected(selection))
+        return query("history_largest_text", size=size, versions=self.versions())
 
     def selected(self, selection: Selection) -> Composable:
         records = (
