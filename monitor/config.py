@@ -24,6 +24,7 @@ from pydantic import (
 from pydantic_core import InitErrorDetails
 
 from monitor.errors import InputError
+from monitor.rates import Rate
 from monitor.toml import Section, read_toml, validate
 from monitor.weeks import YEARS, Week
 
@@ -185,6 +186,10 @@ def _contradictions(history: dict[str, Any]) -> list[tuple[str, str]]:
 class Baseline(Section):
     corrected: Annotated[Whole, Field(ge=0)]
     records: Annotated[Whole, Field(ge=1)]
+
+    @property
+    def rate(self) -> Rate:
+        return Rate(self.corrected, self.records)
 
     @model_validator(mode="after")
     def _is_a_share(self) -> Self:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from monitor.config import Config
 from monitor.errors import InputError
 from monitor.job import TREND_WEEKS, Assessment, gather
-from monitor.judge.alerts import Alert
+from monitor.judge.alerts import Alert, once_for_each_fault
 from monitor.judge.verdict import Judged
 from monitor.ledger import announcements, told
 from monitor.progress import Progress
@@ -31,9 +31,9 @@ class Due:
 
 def weekly_report(config: Config, clock: datetime, ledger: Connection, show_progress: Progress) -> Due:
     """The last finished week, with any that were missed before it."""
-    week, said = Week.at(clock, config.timezone) - 1, told.reported(ledger)
+    week, said = Week.last_finished(clock, config.timezone), told.reported(ledger)
     report, assessment = gather(config, clock, ledger, week, show_progress=show_progress)
-    alerts = _once_for_each_fault(report.verdict.alerts)
+    alerts = once_for_each_fault(report.verdict.alerts)
     told_in = announcements.recognise(ledger, alerts, config.history.weeks_to_settle)
     purpose = "preview" if told.is_ahead(week, config.timezone) else "report"
     if week in said:
@@ -57,12 +57,6 @@ def correction(config: Config, clock: datetime, ledger: Connection, week: Week, 
     if len(said) > 1 and (said[-1].rate, said[-1].broken) == (now.rate, now.broken):
         return Due(report, assessment, None)
     return Due(report, assessment, f"correction {len(said)}", [report.last])
-
-
-def _once_for_each_fault(alerts: list[Alert]) -> list[Alert]:
-    """A scorer check raises its alert in every week that it stays broken. The latest stands for them all."""
-    latest = {(alert.subject, alert.since): alert for alert in alerts if alert.kind == "scorer"}
-    return [alert for alert in alerts if alert.kind != "scorer" or alert in latest.values()]
 
 
 def _oldest_news(report: Report, said: Collection[Week]) -> Week:

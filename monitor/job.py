@@ -16,7 +16,6 @@ from monitor.measure.meter import Meter, Result, with_meter
 from monitor.measure.rewrites import WEEKS_STUDIED, study_rewrites
 from monitor.measure.weekly import measure
 from monitor.progress import Progress, no_progress
-from monitor.rates import Rate
 from monitor.render.report import Report
 from monitor.weeks import Week
 
@@ -148,7 +147,7 @@ def _first_week(meter: Meter, stored: dict[Week, Measurement], last: Week, afres
 
 
 def _judge(config: Config, weeks: Sequence[Measurement]) -> Verdict:
-    known = Rate(config.baseline.corrected, config.baseline.records) if config.baseline else None
+    known = config.baseline.rate if config.baseline else None
     return judge(weeks, known, config.events, Week.of(config.history.since) if config.history.since else None)
 
 

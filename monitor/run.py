@@ -88,7 +88,7 @@ def _store(ledger: Connection, due: Due, messages: list[Message]) -> None:
 
 def _tell_of_failure(config: Config, clock: datetime, ledger: Connection, error: Exception) -> None:
     """What cannot be sent now stays in the outbox, and the failure of the run remains the one to report."""
-    week = Week.at(clock, config.timezone) - 1
+    week = Week.last_finished(clock, config.timezone)
     if not isinstance(error, MonitorError):
         # An unforeseen exception's message may quote a note or a password.
         error = MonitorError(f"{type(error).__name__}: a fault in correction-monitor.", "Report the run's log.")

@@ -21,6 +21,10 @@ class Week:
         return cls.of(moment.astimezone(zone).date())
 
     @classmethod
+    def last_finished(cls, moment: datetime, zone: tzinfo) -> "Week":
+        return cls.at(moment, zone) - 1
+
+    @classmethod
     def parse(cls, name: str) -> "Week":
         match = re.fullmatch(r"(\d{4})-?W(\d{1,2})", name.strip(), re.IGNORECASE)
         if not match:

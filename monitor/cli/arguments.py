@@ -38,7 +38,7 @@ def days_from(first: str, last: str, options: tuple[str, str] = ("--from", "--to
 
 def finished_week(text: str | None, clock: datetime, zone: tzinfo, option: str = "--week") -> Week:
     """By default the last one."""
-    last = Week.at(clock, zone) - 1
+    last = Week.last_finished(clock, zone)
     if text is None:
         return last
     try:

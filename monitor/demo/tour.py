@@ -34,7 +34,7 @@ BASELINE = {"corrected": 96, "records": 2000}
 
 
 def tour(clock: datetime, output: Path, language: Language) -> Report:
-    week = Week.at(clock, UTC) - 1
+    week = Week.last_finished(clock, UTC)
     with throwaway_cluster() as cluster:
         with psycopg.connect(cluster.url(), autocommit=True) as admin:
             load(admin, history(week))

@@ -30,3 +30,9 @@ class Alert:
     """The rule, the segment or the scorer check that it is about."""
     while_higher: bool = False
     """The rate was already higher, and is still above the earlier level."""
+
+
+def once_for_each_fault(alerts: list[Alert]) -> list[Alert]:
+    """A scorer check raises its alert in every week that it stays broken. The latest stands for them all."""
+    latest = {(alert.subject, alert.since): alert for alert in alerts if alert.kind == "scorer"}
+    return [alert for alert in alerts if alert.kind != "scorer" or latest[alert.subject, alert.since] is alert]

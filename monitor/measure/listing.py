@@ -8,7 +8,7 @@ from typing import Any
 from monitor.figures import NONE
 from monitor.measure.meter import Meter
 from monitor.measure.records import correction, follow
-from monitor.notes import LineChange, Version
+from monitor.notes import LineChange
 from monitor.source.history import moment_of
 from monitor.weeks import Week
 
@@ -22,17 +22,15 @@ class Record:
     """None unless it was corrected."""
     saves: int
     changes: list[LineChange]
-    draft: Version
-    """The draft's line or note, if asked for."""
 
 
-def list_records(meter: Meter, start: datetime, end: datetime, *, with_drafts: bool = False) -> Iterator[Record]:
-    selection = replace(meter.select(start, end), with_ids=True, with_drafts=with_drafts)
+def list_records(meter: Meter, start: datetime, end: datetime) -> Iterator[Record]:
+    selection = replace(meter.select(start, end), with_ids=True)
     with meter.history.rows(selection) as rows:
         for draft, saves, changes, _ in follow(
             rows, start, end, meter.config.history.horizon, meter.reader.line_change
         ):
-            _, time, rule, _, _, texts, record_id = draft
+            _, time, rule, _, _, _, record_id = draft
             corrected = correction(meter.config, time, changes)
             yield Record(
                 record_id,
@@ -41,7 +39,6 @@ def list_records(meter: Meter, start: datetime, end: datetime, *, with_drafts: b
                 corrected.kind if corrected else None,
                 len(saves),
                 [change for _, change in changes],
-                tuple(texts or ()),
             )
 
 

@@ -28,8 +28,9 @@ class Meter:
     show_progress: Progress = no_progress
 
     @property
-    def last_finished_week(self) -> Week:
-        return Week.at(self.clock, self.config.timezone) - 1
+    def hidden_from(self) -> datetime:
+        """The first moment that the clock has not reached."""
+        return self.clock + MICROSECOND
 
     @property
     def seen_until(self) -> datetime | None:
@@ -43,7 +44,7 @@ class Meter:
 
     def select(self, start: datetime, end: datetime) -> Selection:
         """The versions that bear on records drafted between those moments, and that the clock has reached."""
-        return Selection(start, min(end + self.config.history.horizon, self.clock + MICROSECOND))
+        return Selection(start, min(end + self.config.history.horizon, self.hidden_from))
 
 
 def reader_for(config: Config) -> Reader:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 from monitor.dates import line_form
@@ -10,7 +9,7 @@ from monitor.figures import Figures
 from monitor.measure.meter import Meter
 from monitor.measure.records import Difference, Followed, follow
 from monitor.notes import LineChange, UnreadableNoteError, Version
-from monitor.source.history import MICROSECOND, microseconds
+from monitor.source.history import microseconds
 from monitor.source.history_sql import Selection
 
 MOST_A_WEEK = 500
@@ -29,7 +28,7 @@ def follow_sample(
     chosen = _choose(meter, bounds, sizes)
     selection = Selection(
         bounds[0],
-        min(bounds[-1] + horizon, meter.clock + MICROSECOND),
+        min(bounds[-1] + horizon, meter.hidden_from),
         record_ids=tuple({record_id for week in chosen for record_id in week}),
         with_ids=True,
         with_drafts=True,
@@ -54,7 +53,7 @@ def add_sample(meter: Meter, bounds: Sequence[datetime], weeks: Sequence[Figures
 
 def _choose(meter: Meter, bounds: Sequence[datetime], sizes: Sequence[int]) -> list[set[str]]:
     shares = [min(MOST_A_WEEK / size, 1) if size else 0 for size in sizes]
-    drafts = replace(meter.select(bounds[0], bounds[-1]), end=min(bounds[-1], meter.clock + MICROSECOND))
+    drafts = Selection(bounds[0], min(bounds[-1], meter.hidden_from))
     candidates: list[set[tuple[int, str]]] = [set() for _ in sizes]
     for record_id, week, id_hash in meter.history.sample(drafts, bounds[:-1], shares):
         candidates[week - 1].add((id_hash, record_id))

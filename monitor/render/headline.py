@@ -10,7 +10,7 @@ from monitor.rates import Rate
 from monitor.render.breakdowns import pooled
 from monitor.render.notices import fault_message, with_releases
 from monitor.render.page import Headline, Tone
-from monitor.render.report import Report
+from monitor.render.report import WEEKS_WITHOUT_YEARS, Report
 from monitor.render.words import Words, label, percent
 
 LOOKS: dict[Status, tuple[Tone, str]] = {
@@ -68,7 +68,7 @@ def usual_rate(report: Report) -> Rate | None:
     usual, known = report.verdict.usual, report.config.baseline
     if usual.records and (report.last.since or len(report.verdict.weeks) > LEAST_EARLIER_WEEKS or not known):
         return usual.rate
-    return Rate(known.corrected, known.records) if known else None
+    return known.rate if known else None
 
 
 def _wording_key(report: Report) -> str:
@@ -92,7 +92,7 @@ def _verdict(report: Report, key: str, words: Words) -> str:
         return words("verdict.steady_with_size", rate=percent(verdict.visible_rate))
     if since is None or key == "excluded":
         return words(f"verdict.{key}", weeks=verdict.weeks_to_learn)
-    style = "day" if report.last.week.since(since) < 44 else "day_with_year"
+    style = "day" if report.last.week.since(since) < WEEKS_WITHOUT_YEARS else "day_with_year"
     began = with_releases(words.day(since.monday, style), around(since, report.releases), words)
     return words(f"verdict.{key}", since=began)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from monitor.judge.alerts import Alert, Fault
+from monitor.judge.alerts import Alert, Fault, once_for_each_fault
 from monitor.judge.releases import Release, around
 from monitor.judge.scorer import NEED_NO_BASELINE
 from monitor.render.page import Notice, Tone
@@ -19,7 +19,7 @@ def notices(report: Report, words: Words) -> list[Notice]:
     """The news. Where there is much, alerts on the rate and the scorer come first, and only the latest get advice."""
     news = sorted(report.news, key=lambda alert: alert.kind in ("rule_mix", "segment"))
     if report.is_backfill:
-        news = _without_repeats(news)
+        news = once_for_each_fault(news)
     shown = news if report.is_backfill else news[:MOST_NOTICES]
     advised = sorted(shown, key=lambda alert: alert.week)[-MOST_ADVISED:]
     told = [notice(report, alert, words) for alert in shown]
@@ -60,12 +60,6 @@ def fault_message(fault: Fault, words: Words) -> str:
 def with_releases(day: str, releases: Sequence[Release], words: Words) -> str:
     names = [label(release.name) for release in releases[:MOST_RELEASES_NAMED]]
     return words("headline.with_release", day=day, release=words.listed(names)) if names else day
-
-
-def _without_repeats(alerts: list[Alert]) -> list[Alert]:
-    """Of a run of weeks that are broken in the same way, the last."""
-    last = {(alert.since, alert.subject): alert for alert in alerts if alert.kind == "scorer"}
-    return [alert for alert in alerts if alert.kind != "scorer" or last[alert.since, alert.subject] is alert]
 
 
 def _events_to_paste(alert: Alert, words: Words) -> list[tuple[str, str]]:

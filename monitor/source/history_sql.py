@@ -42,6 +42,16 @@ class HistorySql:
     history: config.History
     relation: Relation
 
+    @property
+    def order(self) -> Composable:
+        """Of one record's versions."""
+        return SQL("recorded_at, sequence" if self.history.sequence else "recorded_at")
+
+    @property
+    def is_ai_in_window(self) -> Composable:
+        """For a query whose window `so_far` runs over one record's versions."""
+        return SQL("row_number() OVER so_far = 1" if self.history.first_version_is_ai else "is_ai")
+
     def versions(self, some_pages: Composable = NOTHING) -> Composable:
         history, column = self.history, self.relation.column
         stored_at = column(history.recorded_at)
@@ -80,8 +90,8 @@ class HistorySql:
             versions=self.versions(),
             selected=SQL("{} AND {}").format(self.selected(selection), part),
             not_drafted_earlier=self._not_drafted_earlier(selection.start, earlier),
-            order=SQL("recorded_at, sequence" if self.history.sequence else "recorded_at"),
-            is_ai=SQL("row_number() OVER so_far = 1" if by_position else "is_ai"),
+            order=self.order,
+            is_ai=self.is_ai_in_window,
             ai_versions=SQL(
                 "(NOT first_value(is_system) OVER so_far)::int"
                 if by_position

@@ -58,7 +58,7 @@ def export_cases(
 def _records(meter: Meter, days: tuple[date, date]) -> Generator[tuple[Record, Consultation], None, None]:
     """A week at a time, because one connection streams one query, and the list of records is held meanwhile."""
     zone = meter.config.timezone
-    end = min(midnight(days[1] + timedelta(days=1), zone), meter.clock + timedelta.resolution)
+    end = min(midnight(days[1] + timedelta(days=1), zone), meter.hidden_from)
     start = max(midnight(days[0], zone), meter.history.first_draft(before=end) or end)
     pieces = -((start - end) // PIECE)
     for piece in range(pieces):
