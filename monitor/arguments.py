@@ -20,16 +20,16 @@ def clock_from(as_of: str | None, zone: tzinfo) -> datetime:
     return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
 
 
-def day_from(text: str, option: str) -> date:
+def day_from(given: str | date, option: str) -> date:
     try:
-        day = date.fromisoformat(text.strip())
+        day = given.date() if isinstance(given, datetime) else date.fromisoformat(str(given).strip())
     except ValueError:
         raise InputError(f"{option} is not a date.", "Write the year first, as 2026-01-05.") from None
     _check_year(option, day.year)
     return day
 
 
-def days_from(first: str, last: str, options: tuple[str, str] = ("--from", "--to")) -> tuple[date, date]:
+def days_from(first: str | date, last: str | date, options: tuple[str, str] = ("--from", "--to")) -> tuple[date, date]:
     start, end = day_from(first, options[0]), day_from(last, options[1])
     if start > end:
         raise InputError(f"The range is reversed: {options[0]} {start} is after {options[1]} {end}.", "Swap the two.")
@@ -37,12 +37,12 @@ def days_from(first: str, last: str, options: tuple[str, str] = ("--from", "--to
 
 
 def finished_week(text: str | None, clock: datetime, zone: tzinfo, option: str = "--week") -> Week:
-    """By default the last one."""
+    """The named week, or by default the last finished one."""
     last = Week.last_finished(clock, zone)
     if text is None:
         return last
     try:
-        week = Week.parse(text)
+        week = Week.parse(str(text))
     except ValueError as error:
         raise InputError(f"{option} is not an ISO week: {error}.", f"The last finished week is {last}.") from None
     _check_year(option, week.monday.year)
@@ -51,8 +51,8 @@ def finished_week(text: str | None, clock: datetime, zone: tzinfo, option: str =
     return week
 
 
-def finished_weeks(first: str, last: str, clock: datetime, zone: tzinfo) -> list[Week]:
-    """Those that the days from `first` to `last` touch."""
+def finished_weeks(first: str | date, last: str | date, clock: datetime, zone: tzinfo) -> list[Week]:
+    """The finished weeks that the days from `first` to `last` touch."""
     start, end = map(Week.of, days_from(first, last))
     finished = Week.last_finished(clock, zone)
     if start > finished:

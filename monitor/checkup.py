@@ -14,7 +14,7 @@ from monitor.errors import BROKEN, InputError, MonitorError
 from monitor.figures import total
 from monitor.judge import scorer
 from monitor.ledger import measurements
-from monitor.measure.meter import Meter, open_meter
+from monitor.measure.meter import Meter
 from monitor.measure.weekly import measure
 from monitor.rates import Rate
 from monitor.render.notices import fault_hint, fault_message
@@ -77,10 +77,8 @@ def _restarted(job: Job) -> Iterator[Finding]:
 
 def _database(job: Job) -> Iterator[Finding]:
     config = job.config
-    with open_meter(config, job.clock, transcripts=True) as meter:
+    with job.meter(transcripts=True) as meter:
         source = meter.history.source
-        if job.is_machine_clock:
-            source.check_clock()
         proof, where = source.proof, " on a standby" if source.proof.standby else ""
         reviewed = f" Passed over as reviewed: {', '.join(proof.reviewed)}." if proof.reviewed else ""
         text = f"{proof.role} cannot write: a write was refused ({proof.sqlstate}){where}.{reviewed}"

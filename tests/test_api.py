@@ -46,6 +46,14 @@ def test_counts_add_up_to_the_weeks_and_are_what_backfill_keeps(monitor, clinic)
     assert set(kept["segment"]) == {"'=北", "south"}
 
 
+def test_weeks_shows_what_a_resend_has_stored(monitor, clinic):
+    monitor.run()
+    assert list(monitor.weeks()["records"])[-1] == 30
+    clinic.week("2026-W40", 7, rule="agreed", release="v2", site="south")
+    monitor.run(resend="2026-W40")
+    assert list(monitor.weeks()["records"])[-1] == 37
+
+
 def test_alerts_keep_their_columns_when_there_are_none(monitor):
     alerts = monitor.alerts()
     assert (len(alerts), list(alerts)[:4]) == (0, ["kind", "week", "since", "field"])

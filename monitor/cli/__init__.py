@@ -1,5 +1,6 @@
 """The `monitor` command. Each module here parses, calls and prints; it imports the work inside the command."""
 
+import atexit
 import gc
 import io
 import signal
@@ -57,6 +58,7 @@ app.command()(grade.grade)
 def main() -> None:
     # Counting makes millions of short-lived objects and hardly any cycles, so the default rate of collecting is waste.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # Or Python spends a tenth of a second collecting every module as it exits.
     # As an exception, SIGTERM lets every `finally` stop its server and remove its files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -27,9 +27,9 @@ def demo(
     from monitor.arguments import clock_from
     from monitor.cli.showing import show_report
     from monitor.demo.tour import tour
-    from monitor.render.full_report import write_report
+    from monitor.weekly.reports import write_report
 
     clock = clock_from(as_of, UTC)
     remark("Loading a synthetic clinic into a throwaway PostgreSQL. No real records are involved.")
     report = tour(clock, output, language.value)
-    show_report(report, write_report(report, suffix=".demo"), as_json)
+    show_report(report, write_report(report, ".demo.html"), as_json)

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,7 +32,7 @@ RangeTo = Annotated[str | None, typer.Option("--to", metavar="DATE", help="The l
 
 
 def load_config(path: Path) -> "Config":
-    """`--help` does without pydantic, and a config error without anything heavier."""
+    """Imported late, so that `--help` needs no pydantic and a config error nothing heavier."""
     from monitor.config import load
 
     return load(path)
@@ -39,7 +40,10 @@ def load_config(path: Path) -> "Config":
 
 @contextmanager
 def monitoring(path: Path, as_of: str | None) -> Iterator["Monitor"]:
-    """With a progress bar until the block ends."""
+    """A `Monitor` that shows a progress bar until the block ends."""
+    # Both save start-up time: pydantic would search every package for plug-ins, and NumPy start a thread for each core.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     config = load_config(path)
 
     from monitor.api import Monitor

@@ -10,7 +10,7 @@ from monitor.weeks import Week
 
 if TYPE_CHECKING:
     from monitor.config import Config
-    from monitor.records import Selection
+    from monitor.records import RecordFilter
 
 
 def records(
@@ -29,25 +29,22 @@ def records(
 ) -> None:
     """List the records behind a count, on standard output only."""
     with monitoring(config_path, as_of) as clinic:
-        from monitor.records import Listed, clinician_rates, listing
+        from monitor.records import clinician_rates, listing, record_filter
 
-        selection = clinic.select(week, first=first, last=last, field=field, segment=segment, release=release)
+        wanted = record_filter(clinic.job, week, first, last, field, segment, release)
         if by_clinician:
-            rows, totals = clinic.job.read(lambda meter: clinician_rates(meter, selection)), dict[str, int]()
+            rows, totals = clinician_rates(clinic.job, wanted), dict[str, int]()
         else:
-            listed: Listed = "all" if every else "changed" if changed else "corrected"
-            rows, totals = clinic.job.read(lambda meter: listing(meter, selection, listed))
-    span = (
-        {"from": str(selection.first), "to": str(selection.last)} if first else {"week": str(Week.of(selection.first))}
-    )
+            rows, totals = listing(clinic.job, wanted, "all" if every else "changed" if changed else "corrected")
+    span = {"from": str(wanted.first), "to": str(wanted.last)} if first else {"week": str(Week.of(wanted.first))}
     if as_json:
         print_json(span | ({"clinicians": rows} if by_clinician else {"totals": totals, "records": rows}))
     elif by_clinician:
-        _show_clinicians(rows, selection, clinic.config)
+        _show_clinicians(rows, wanted, clinic.config)
     else:
         _show_records(rows, clinic.config)
     if totals:
-        remark(f"{' to '.join(span.values())}: {_summary(totals, selection)}")
+        remark(f"{' to '.join(span.values())}: {_summary(totals, wanted)}")
 
 
 def _show_records(rows: list[dict[str, Any]], config: "Config") -> None:
@@ -59,11 +56,11 @@ def _show_records(rows: list[dict[str, Any]], config: "Config") -> None:
     print_table(columns, ([row[column] or "-" for column in columns] for row in shown))
 
 
-def _show_clinicians(rows: list[dict[str, Any]], selection: "Selection", config: "Config") -> None:
+def _show_clinicians(rows: list[dict[str, Any]], wanted: "RecordFilter", config: "Config") -> None:
     from monitor.rates import Rate
     from monitor.render.words import Words
 
-    words, counts = Words(config), ["changed"] if selection.field else ["corrected", "changed"]
+    words, counts = Words(config), ["changed"] if wanted.field else ["corrected", "changed"]
 
     def cells(row: dict[str, Any]) -> list[str]:
         rates = [Rate(row[count], row["records"]) for count in counts]
@@ -72,9 +69,9 @@ def _show_clinicians(rows: list[dict[str, Any]], selection: "Selection", config:
     print_table(["clinician", *(text for count in counts for text in (count, "95% interval"))], map(cells, rows))
 
 
-def _summary(totals: dict[str, int], selection: "Selection") -> str:
-    if not totals["records"] and (selection.segment or selection.release):
+def _summary(totals: dict[str, int], wanted: "RecordFilter") -> str:
+    if not totals["records"] and (wanted.segment or wanted.release):
         return "no records. Check the spelling of the segment or release against the report."
-    if selection.field:
-        return f"{selection.field} changed in {totals['changed']} of {totals['records']}."
+    if wanted.field:
+        return f"{wanted.field} changed in {totals['changed']} of {totals['records']}."
     return f"{totals['corrected']} of {totals['records']} corrected, {totals['line_changed']} line changed."

@@ -22,7 +22,7 @@ from monitor.errors import BROKEN
 
 if TYPE_CHECKING:
     from monitor.weekly.assessment import Restatement
-    from monitor.weekly.pipeline import Outcome
+    from monitor.weekly.reports import Outcome
 
 
 def report(

@@ -1,6 +1,7 @@
 """The kinds of value that a config key can hold."""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
@@ -57,6 +58,15 @@ def _web_address(url: SecretStr) -> SecretStr:
     except ValueError:
         pass  # Its message would quote the secret.
     raise ValueError("must be a URL that starts with https:// or http://")
+
+
+def by_mailbox(addresses: Iterable[str]) -> dict[str, str]:
+    """Each address under its mailbox in lower case, since a display name or capitals make no new recipient."""
+    return {mailbox_of(address).lower(): address for address in addresses}
+
+
+def mailbox_of(address: str) -> str:
+    return address.rpartition("<")[2].removesuffix(">")
 
 
 def as_list(value: object) -> object:

@@ -3,7 +3,7 @@
 import re
 from base64 import b64encode
 from binascii import b2a_qp
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from email import policy
@@ -13,6 +13,7 @@ from email.utils import format_datetime, formataddr
 from uuid import uuid4
 
 from monitor import config
+from monitor.config.values import mailbox_of
 
 LONGEST_PLAIN_SUBJECT = 900  # A line of a message may hold 998 bytes.
 # Headers are written as we encoded them: refolding would decode them first, and so let a line break back in.
@@ -53,15 +54,6 @@ def compose(settings: config.Email, letter: Letter, recipient: str, sent_at: dat
     for name, document in letter.attachments.items():
         message.add_attachment(document, subtype="html", cte="base64", filename=name)
     return message.as_bytes()
-
-
-def by_mailbox(addresses: Iterable[str]) -> dict[str, str]:
-    """A recipient is the same one whatever its display name or letter case."""
-    return {mailbox_of(address).lower(): address for address in addresses}
-
-
-def mailbox_of(address: str) -> str:
-    return address.rpartition("<")[2].removesuffix(">")
 
 
 def _set_text(part: EmailMessage, text: str, subtype: str) -> None:

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from monitor import config
+from monitor.config.values import mailbox_of
 from monitor.deliver import network
-from monitor.deliver.email import mailbox_of, sender_domain
+from monitor.deliver.email import sender_domain
 from monitor.errors import DeliveryError
 
 PASSWORD_VARIABLE = "MONITOR_SMTP_PASSWORD"

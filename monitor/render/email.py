@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from monitor.config import Config
 from monitor.errors import MonitorError
 from monitor.render.checks import checks_in_one_line
-from monitor.render.full_report import report_path
 from monitor.render.headline import headline
 from monitor.render.news import news
 from monitor.render.page import Look, Notice
@@ -84,7 +83,7 @@ def _ever_shorter(report: Report) -> Iterator[ReportEmail]:
         "chart": chart,
         "key": [" ".join(part) for part in (list(key(report, [chart], words)), mark_key(marked, words)) if part],
         "checks": checks_in_one_line(report, watched, words),
-        "whereabouts": words("email.attached") if is_attached else words("email.saved", path=report_path(report)),
+        "whereabouts": words("email.attached") if is_attached else words("email.saved", path=report.path()),
     }
     for most_alerts, most_rows in ALERTS_AND_ROWS:
         shown = list(zip(others, small, strict=True))[:most_rows]

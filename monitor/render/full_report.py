@@ -1,9 +1,7 @@
 """The full report: one HTML file that loads nothing and runs no script. A period prints as one page."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from monitor.files import write_atomically
 from monitor.render.breakdowns import breakdowns, pooled_weeks, what_people_did
 from monitor.render.checks import checks
 from monitor.render.headline import headline
@@ -17,16 +15,6 @@ from monitor.render.watched import Watched, everything_watched, look
 from monitor.render.week_table import week_table
 from monitor.render.words import Words, percent
 from monitor.templates import environment
-
-
-def report_path(report: Report, suffix: str = "") -> Path:
-    return report.folder / f"{report.name}{suffix}.html"
-
-
-def write_report(report: Report, suffix: str = "") -> Path:
-    path = report_path(report, suffix)
-    write_atomically(path, full_report(report))
-    return path
 
 
 def full_report(report: Report) -> str:

@@ -49,9 +49,9 @@ class Report:
     def last(self) -> Judged:
         return self.weeks[-1]
 
-    @property
-    def name(self) -> str:
-        return f"{self.weeks[0].week}_{self.last.week}" if self.period else str(self.last.week)
+    def path(self, ending: str = ".html") -> Path:
+        name = f"{self.weeks[0].week}_{self.last.week}" if self.period else self.last.week
+        return self.folder / f"{name}{ending}"
 
     @cached_property
     def words(self) -> Words:

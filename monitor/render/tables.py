@@ -2,12 +2,15 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
 
 from monitor.config import Config
-from monitor.figures import Measurement, ranked, total
+from monitor.figures import Measurement, ranked
 from monitor.judge.judged import Verdict
-from monitor.render.document import COUNTS, interval_of, week_as_json
+from monitor.render.document import COUNTS, interval_of
 from monitor.render.report import Report
 
 Row = Sequence[object]
@@ -29,51 +32,54 @@ def week_rows(verdict: Verdict, config: Config) -> Iterator[Row]:
                 yield week, name, rate.of, rate.count, None, *(interval_of(rate) or (None, None)), judged.status
 
 
-def count_rows(measurements: Iterable[Measurement], config: Config) -> Iterator[Row]:
-    """A week whose breakdown is not known has one row, with no segment, release or rule."""
-    line = config.history.line_name
+def count_rows(measurements: Iterable[Measurement], config: Config, shown: Callable[[str], str] = str) -> Iterator[Row]:
+    """A week whose breakdown is not known has one row, with no segment, release or rule. Names go through `shown`."""
+    line = shown(config.history.line_name)
     for measurement in measurements:
         week, figures, cells = str(measurement.week), measurement.figures, measurement.figures.cells
-        fields = {each.name: figures.fields[each.name] for each in config.fields if each.name in figures.fields}
+        fields = [
+            (shown(each.name), figures.fields[each.name]) for each in config.fields if each.name in figures.fields
+        ]
         for cell, records in sorted(cells.records.items()):
-            yield week, line, *cell, records, cells.changed.get(cell, 0), cells.corrected.get(cell, 0)
-            yield from (
-                (week, name, *cell, records, each.cell_changed.get(cell, 0), None) for name, each in fields.items()
-            )
+            names = tuple(map(shown, cell))
+            yield week, line, *names, records, cells.changed.get(cell, 0), cells.corrected.get(cell, 0)
+            for name, field in fields:
+                yield week, name, *names, records, field.cell_changed.get(cell, 0), None
         if figures.records and not cells.records:
             yield week, line, None, None, None, figures.records, figures.line_changed, figures.corrected
-            yield from (
-                (week, name, None, None, None, each.records, each.changed, None) for name, each in fields.items()
-            )
+            for name, field in fields:
+                yield week, name, None, None, None, field.records, field.changed, None
+
+
+def counts_csv(measurements: Iterable[Measurement], config: Config) -> bytes:
+    """A name that a spreadsheet would run as a formula gets a leading apostrophe."""
+    shown = cache(lambda name: f"'{name}" if name.startswith(FORMULA_SIGNS) else name)
+    return _as_csv(COUNT_COLUMNS, count_rows(measurements, config, shown))
 
 
 def weekly_csv(report: Report) -> bytes:
-    """A row for each week of the report, with a column for each rule."""
-    rules = ranked(total(judged.figures for judged in report.weeks).rules) if report.config.history.rule else []
+    """A row for each week, with a column for each rule. No cell starts with a name, so none can be a formula."""
+    fired = [judged.figures.rules for judged in report.weeks]
+    rules = ranked(sum(fired, Counter[str]())) if report.config.history.rule else []
     headings = ["week", "starts", *COUNTS, "rate", "interval_low", "interval_high", "settled", "status", "release"]
     rows = []
-    for judged in report.weeks:
-        week, fired = week_as_json(report, judged), judged.figures.rules
-        arrived = [release.name for release in report.releases if release.week == judged.week]
+    for judged, counts in zip(report.weeks, fired, strict=True):
+        rate = judged.figures.rate
+        arrived = ", ".join(release.name for release in report.releases if release.week == judged.week)
         rows.append(
             [
-                *(week["week"], judged.week.monday),
-                *(week[count] for count in COUNTS),
-                *(week["rate"], *(week["interval"] or (None, None))),
-                *(str(week["settled"]).lower(), week["status"], f"new: {', '.join(arrived)}" if arrived else ""),
-                *(fired[name] for name in rules),
+                *(judged.week, judged.week.monday),
+                *(getattr(judged.figures, count) for count in COUNTS),
+                *((rate.value, *rate.interval()) if rate.of else (None, None, None)),
+                *(str(judged.measurement.settled).lower(), judged.status, arrived and f"new: {arrived}"),
+                *(counts[name] for name in rules),
             ]
         )
-    return as_csv([*headings, *(f"rule: {name}" for name in rules)], rows)
+    return _as_csv([*headings, *(f"rule: {name}" for name in rules)], rows)
 
 
-def as_csv(headings: Sequence[str], rows: Iterable[Row]) -> bytes:
-    """For Excel, which needs a byte order mark to read UTF-8, and runs a cell that starts like a formula."""
+def _as_csv(headings: Sequence[str], rows: Iterable[Row]) -> bytes:
+    """With a byte order mark, which Excel needs to read UTF-8."""
     out = io.StringIO()
-    table = csv.writer(out)
-    table.writerow(headings)
-    table.writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_SIGNS) else cell for cell in row]
-        for row in rows
-    )
+    csv.writer(out).writerows(chain([headings], rows))
     return out.getvalue().encode("utf-8-sig")

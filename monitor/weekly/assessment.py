@@ -43,6 +43,7 @@ class Assessment:
     fresh: list[Measurement]
     """What the ledger does not hold yet."""
     restatements: list[Restatement]
+    """Of the weeks that were to be measured afresh."""
     proof: Proof
     database_time: datetime
     rewrites: Rewrites | None = None
@@ -86,7 +87,8 @@ def assess(meter: Meter, stored: Stored, last: Week, afresh: Collection[Week] = 
     older = _only_under_older_definitions(meter, verdict, stored)
     in_order = [known[week] for week in sorted(known) if week >= first]
     fresh = [each for each in in_order if each != stored.current.get(each.week)]
-    restatements = _restatements(stored, measured, known, {each.week for each in older})
+    asked = {week: measured[week] for week in set(afresh) - {each.week for each in older}}
+    restatements = _restatements(stored, asked, known)
     return Assessment(verdict, older, in_order, fresh, restatements, source.proof, source.now)
 
 
@@ -133,7 +135,7 @@ def _judged_apart(measurements: list[Measurement], config: Config) -> list[Judge
 
 
 def _restatements(
-    stored: Stored, measured: dict[Week, Measurement], known: dict[Week, Measurement], older: Collection[Week]
+    stored: Stored, measured: dict[Week, Measurement], known: dict[Week, Measurement]
 ) -> list[Restatement]:
     was = _latest_of_earlier_definitions(stored) | stored.current
     return [
@@ -141,5 +143,5 @@ def _restatements(
             was[week], new, not holds_less(new.figures, known[week].figures), redefined=week not in stored.current
         )
         for week, new in sorted(measured.items())
-        if week in was and week not in older
+        if week in was
     ]

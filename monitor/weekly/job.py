@@ -5,16 +5,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from sqlite3 import Connection
+from typing import TypeVar
 
 from monitor.config import Config
 from monitor.judge.judged import Verdict
 from monitor.ledger import measurements
 from monitor.ledger.file import open_ledger
-from monitor.measure.meter import Meter, Result, with_meter
+from monitor.measure.meter import Meter, open_meter
 from monitor.progress import Progress, no_progress
+from monitor.source.connection import restarting
 from monitor.weekly.assessment import Assessment, assess
 from monitor.weekly.places import refuse_emptied_ledger, refuse_ledger_of_another_database
 from monitor.weeks import Week
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class Job:
     config: Config
     clock: datetime
     is_machine_clock: bool = False
-    """False if the user named the moment, which is then never doubted."""
+    """False with --as-of, whose moment is not compared with the database's clock."""
     show_progress: Progress = no_progress
 
     @property
@@ -36,22 +40,38 @@ class Job:
             refuse_ledger_of_another_database(self.config, ledger)
             yield ledger
 
-    def read(self, work: Callable[[Meter], Result]) -> Result:
-        """Do the work in one snapshot of the history. It starts again if the read has to give way."""
-
-        def checked(meter: Meter) -> Result:
+    @contextmanager
+    def meter(self, *, transcripts: bool = False) -> Iterator[Meter]:
+        with open_meter(self.config, self.clock, self.show_progress, transcripts=transcripts) as meter:
             if self.is_machine_clock:
                 meter.history.source.check_clock()
-            return work(meter)
+            yield meter
 
-        return with_meter(self.config, self.clock, checked, self.show_progress)
+    def read(self, work: Callable[[Meter], Result]) -> Result:
+        """Do the work in one snapshot of the history. It starts again if the read is cancelled."""
 
-    def assess(self, ledger: Connection, last: Week, afresh: Collection[Week] = (), shrink: bool = False) -> Assessment:
+        def attempt() -> Result:
+            with self.meter() as meter:
+                return work(meter)
+
+        return restarting(attempt)
+
+    def assess(
+        self,
+        ledger: Connection,
+        last: Week,
+        then: Callable[[Meter, Assessment], Result],
+        afresh: Collection[Week] = (),
+        shrink: bool = False,
+    ) -> Result:
+        """Judge the weeks up to `last`, and call `then` while the same snapshot is still open."""
         stored = measurements.load(ledger, self.config, self.clock)
-        return self.read(lambda meter: assess(meter, stored, last, afresh, shrink))
+        return self.read(lambda meter: then(meter, assess(meter, stored, last, afresh, shrink)))
+
+    def assessment(self, last: Week) -> Assessment:
+        with self.ledger() as ledger:
+            return self.assess(ledger, last, lambda _, assessment: assessment)
 
     def examine(self, last: Week, look: Callable[[Meter, Verdict], Result]) -> Result:
-        """Judge the weeks, and then look further into them in the same snapshot."""
         with self.ledger() as ledger:
-            stored = measurements.load(ledger, self.config, self.clock)
-        return self.read(lambda meter: look(meter, assess(meter, stored, last).verdict))
+            return self.assess(ledger, last, lambda meter, assessment: look(meter, assessment.verdict))

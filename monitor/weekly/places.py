@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from monitor.config import Config, load
-from monitor.deliver.email import by_mailbox
+from monitor.config.values import by_mailbox
 from monitor.errors import InputError
 from monitor.files import read_text, write_atomically
 

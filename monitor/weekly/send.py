@@ -1,4 +1,4 @@
-"""From a report to stored messages, and from the outbox to each channel."""
+"""From a report to stored messages, and from the outbox to each channel. Also the heartbeat and the gauges."""
 
 from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
@@ -6,15 +6,15 @@ from hashlib import sha256
 from sqlite3 import Connection
 
 from monitor.config import Config
-from monitor.deliver import email, smtp, webhook
-from monitor.deliver.email import by_mailbox
+from monitor.config.values import by_mailbox
+from monitor.deliver import email, heartbeat, prometheus, smtp, webhook
 from monitor.deliver.network import RefusedError
 from monitor.errors import DeliveryError, MonitorError
-from monitor.ledger import outbox
+from monitor.ledger import outbox, reported
 from monitor.ledger.outbox import Message
-from monitor.render.document import alert_as_json
+from monitor.render.document import alert_as_json, week_as_json
 from monitor.render.email import failure_notice, report_email
-from monitor.render.full_report import full_report, report_path
+from monitor.render.full_report import full_report
 from monitor.render.headline import subject
 from monitor.render.report import Report
 from monitor.render.words import Words
@@ -29,7 +29,7 @@ def report_messages(report: Report, purpose: str) -> Iterator[Message]:
     config, week = report.config, report.last.week
     if config.email:
         mail = report_email(report)
-        attachments = {report_path(report).name: full_report(report)} if config.email.attach else {}
+        attachments = {report.path().name: full_report(report)} if config.email.attach else {}
         letter = email.Letter(mail.subject, mail.text, mail.html, mail.images, attachments)
         yield from _emails(config, week, purpose, letter, by_mailbox(config.email.to), report.clock)
     if config.webhook and report.chat_news:
@@ -62,13 +62,6 @@ def undelivered(config: Config, ledger: Connection, channel: str) -> set[Week]:
     return {week for week, is_received in _received(ledger, channel).items() if not is_received} - waits
 
 
-def report_arrived(config: Config, ledger: Connection, week: Week) -> bool:
-    """Whether anyone got the week's email. Without [email], whether the webhook got any alerts that it was sent."""
-    if not (config.email or config.webhook):
-        return True
-    return _received(ledger, "email" if config.email else "webhook").get(week, True)
-
-
 def send_pending(config: Config, ledger: Connection, clock: datetime) -> tuple[int, list[DeliveryError]]:
     """Try every message that waits, once. Returns how many were sent, and why any were not."""
     sent, failures, tried, mail_is_down = 0, [], set[int](), False
@@ -96,6 +89,27 @@ def send_pending(config: Config, ledger: Connection, clock: datetime) -> tuple[i
     return sent, failures
 
 
+def show_signs_of_life(report: Report, ledger: Connection) -> list[DeliveryError]:
+    """Write the gauges, and call the heartbeat if the week is sound and its report reached someone."""
+    config, failures = report.config, []
+    is_good = _has_arrived(config, ledger, report.last.week) and not report.is_broken
+    if is_good:
+        reported.note_success(ledger, report.clock)
+        ledger.commit()
+    if config.prometheus:
+        week, last_success = week_as_json(report, report.last), reported.last_success(ledger)
+        try:
+            prometheus.write_textfile(config.prometheus.textfile, week=week, last_success=last_success)
+        except DeliveryError as error:
+            failures.append(error)
+    if config.heartbeat and is_good:
+        try:
+            heartbeat.beat(config.heartbeat)
+        except DeliveryError as error:
+            failures.append(error)
+    return failures
+
+
 def summary(failures: Collection[DeliveryError]) -> str:
     lines = list(dict.fromkeys(map(str, failures)))
     if any(isinstance(error, RefusedError) for error in failures):
@@ -111,6 +125,13 @@ def everyone(config: Config) -> dict[str, str]:
 
 def _operators(config: Config) -> dict[str, str]:
     return by_mailbox(config.email.operators or config.email.to) if config.email else {}
+
+
+def _has_arrived(config: Config, ledger: Connection, week: Week) -> bool:
+    """Whether anyone got the week's email. Without [email], whether the webhook got any alerts that it was sent."""
+    if not (config.email or config.webhook):
+        return True
+    return _received(ledger, "email" if config.email else "webhook").get(week, True)
 
 
 def _received(ledger: Connection, channel: str) -> dict[Week, bool]:

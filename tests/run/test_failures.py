@@ -65,7 +65,7 @@ def test_a_stored_report_goes_out_though_the_database_is_now_down(team):
 
 
 def test_an_unforeseen_fault_is_told_by_its_type_alone(team, monkeypatch):
-    monkeypatch.setattr(pipeline, "weekly_report", lambda *_: {}["Cough."])
+    monkeypatch.setattr(pipeline, "report_without_news", lambda *_, **__: {}["Cough."])
     team.run(team.history([QUIET]), code=70)
     (mail,) = team.mail.received
     assert "KeyError" in mail.text

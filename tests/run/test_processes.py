@@ -35,7 +35,7 @@ def sabotaged_run(team, week, harm, after):
 @pytest.mark.parametrize(
     ("after", "emails", "posts"),
     [
-        ("weekly.pipeline.assess", 1, 1),
+        ("weekly.job.assess", 1, 1),
         ("ledger.announcements.note", 1, 1),
         ("ledger.outbox.enqueue", 1, 1),
         ("weekly.pipeline._store", 1, 1),
@@ -64,7 +64,7 @@ def test_a_kill_while_the_ledger_is_being_made_leaves_one_that_opens(team):
     assert len(team.subjects) == 1
 
 
-@pytest.mark.parametrize("after", ["weekly.pipeline.assess", "weekly.pipeline._store", "weekly.send.send_pending"])
+@pytest.mark.parametrize("after", ["weekly.job.assess", "weekly.pipeline._store", "weekly.send.send_pending"])
 def test_a_full_disk_loses_nothing_and_repeats_nothing(team, risen, after):
     code, output = sabotaged_run(team, risen, "fill", after)
     assert (code, "disk space" in output, team.heartbeats) == (2, True, 0), output
@@ -84,13 +84,14 @@ def test_two_runs_at_once_send_one_email(team):
 
 def test_schedule_catches_up_with_the_real_run_and_lets_it_end_on_sigterm(team):
     team.history([QUIET, 5], Week.at(datetime.now(UTC), UTC) - 2)
-    for _ in range(2):
+    for is_repeat in (False, True):
         schedule, beats = start(team, "monitor", "schedule"), team.heartbeats
         team.mail.on_accept = lambda mail, schedule=schedule: schedule.terminate()
         try:
             wait_until(lambda beats=beats: team.heartbeats > beats)
         finally:
-            schedule.terminate()
+            if is_repeat or not team.subjects:  # A second signal could arrive as Python exits, and kill it.
+                schedule.terminate()
             code, output = finish(schedule)
         assert (code, "Next run: Mon" in output, "failed" in output) == (0, True, False), output
     assert ["5 of 60" in subject for subject in team.subjects] == [True]
