@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f deploy/Dockerfile -t correction-monitor:0.1.0 .
+# From the repository's root: docker build -f deploy/Dockerfile -t correction-monitor .
 FROM python:3.11-slim
 
 WORKDIR /src
