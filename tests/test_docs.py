@@ -18,28 +18,41 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
 
 
 def commands(command=None, name=()):
-    """Each command's words, and its options."""
+    """Each command, by its words."""
     command = command or typer.main.get_command(app)
     if not hasattr(command, "commands"):
-        return {name: {option for parameter in command.params for option in parameter.opts} | {"--help"}}
+        return {name: command}
     found = {}
     for word, inner in command.commands.items():
         found |= commands(inner, (*name, word) if word.isalpha() else name)
     return found
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 def test_every_command_is_listed():
     assert [name for name in commands() if f"`monitor {' '.join(name)}" not in PAGES[ROOT / "docs/commands.md"]] == []
 
 
-def test_every_option_is_explained_somewhere():
-    options = {option for options in commands().values() for option in options if option.startswith("--")}
-    assert [option for option in sorted(options) if not re.search(rf"{option}\b", "".join(PAGES.values()))] == []
+def test_help_explains_every_option():
+    unexplained = [
+        (name, parameter.name)
+        for name, command in commands().items()
+        for parameter in command.params
+        if not parameter.help
+    ]
+    assert unexplained == []
 
 
 @each_page
 def test_every_command_line_shown_is_one_that_exists(page):
-    known = commands()
+    known = {
+        name: {option for parameter in command.params for option in parameter.opts} | {"--help"}
+        for name, command in commands().items()
+    }
     for line in re.findall(r"(?:^|`|bin/)monitor ([a-z][^`\n#]*)", PAGES[page].replace("\\\n", " "), re.MULTILINE):
         words = shlex.split(line)
         name = next((name for name in (tuple(words[:2]), tuple(words[:1])) if name in known), None)
@@ -56,8 +69,10 @@ def test_every_config_key_named_exists(page):
 
 @each_page
 def test_every_link_leads_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", PAGES[page])
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", PAGES[page]):
+        target = (page.parent / file).resolve() if file else page
+        assert target.exists(), file
+        assert not heading or heading in anchors(target), f"{file}#{heading}"
 
 
 def test_the_readme_links_every_page():
