@@ -42,6 +42,13 @@ def test_the_report_goes_on_monday_morning_and_is_tried_again_within_hours(line)
     assert [(run - WEEK_START) / timedelta(hours=1) for run in runs] == [*MONDAY_HOURS, 24 + 8]
 
 
+def test_cron_reads_secrets_that_were_saved_on_windows(tmp_path):
+    (tmp_path / "secrets.env").write_bytes(b"MONITOR_SMTP_PASSWORD='r $5'\r\n")
+    reading = CRONTAB[-1].partition("timeout")[0].replace("/etc/correction-monitor.env", "secrets.env")
+    done = subprocess.run(["sh", "-c", reading + "printenv MONITOR_SMTP_PASSWORD"], cwd=tmp_path, capture_output=True)
+    assert done.stdout == b"r $5\n"
+
+
 @needs_systemd
 def test_the_timer_keeps_the_same_hours(monkeypatch):
     monkeypatch.setenv("TZ", "Asia/Tokyo")
