@@ -74,7 +74,8 @@ def _session(settings: config.Email) -> Iterator[smtplib.SMTP]:
         with _or_down(settings, "greet", "Check email.port, and that the server takes mail from this machine."):
             smtp.ehlo_or_helo_if_needed()
         if settings.security == "starttls":
-            with _or_down(settings, "start TLS with", 'Check email.port and email.security: 465 usually takes "tls".'):
+            fix = 'Check email.security: port 465 usually takes "tls", and a local relay without TLS takes "none".'
+            with _or_down(settings, "start TLS with", fix):
                 smtp.starttls(context=_verifying_context(settings))
         if settings.token_command:
             token, username = _token(settings.token_command), settings.username or mailbox_of(settings.sender)

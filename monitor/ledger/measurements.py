@@ -61,14 +61,21 @@ def load(ledger: Connection, config: Config, clock: datetime) -> Stored:
         raise DamagedError from None
 
 
-def closed_rates(ledger: Connection, config: Config, moment: datetime) -> dict[Week, Rate]:
-    """The rates, as stored at that moment, of the weeks that were settled or waited only for a stopped feed."""
+def closed_rates(ledger: Connection, config: Config, moment: datetime) -> tuple[dict[Week, Rate], bool]:
+    """The rates, as stored at that moment, of the weeks that were settled or waited only for a stopped feed.
+
+    If today's definition had none, they are those of the definition that was used last, and the flag is true.
+    """
     rows = ledger.execute(
-        f"""SELECT week, coalesce(json_extract(counts, '$.corrected'), 0), records FROM ({LATEST})
-            WHERE definition = :definition AND (settled OR feed_stopped)""",
-        {"clock": moment.timestamp(), "definition": Definition.of(config).key},
+        f"""SELECT definition, week, coalesce(json_extract(counts, '$.corrected'), 0), records FROM ({LATEST})
+            WHERE settled OR feed_stopped ORDER BY id DESC""",
+        {"clock": moment.timestamp()},
     )
-    return {Week.from_stored(week): Rate(corrected, records) for week, corrected, records in rows}
+    by_definition: dict[str, dict[Week, Rate]] = {}
+    for definition, week, corrected, records in rows:
+        by_definition.setdefault(definition, {})[Week.from_stored(week)] = Rate(corrected, records)
+    today = by_definition.get(Definition.of(config).key)
+    return today or next(iter(by_definition.values()), {}), not today
 
 
 def any_before(ledger: Connection, moment: datetime) -> bool:

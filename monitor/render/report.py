@@ -34,7 +34,9 @@ class Report:
     """Where its files go."""
     chat_news: list[Alert] = field(default_factory=list)
     restated: dict[Week, Rate] = field(default_factory=dict)
-    """What each week was at the previous email, for the closed weeks that late rows have changed since."""
+    """What each week was at the previous email, for the closed weeks that have changed since."""
+    is_redefined: bool = False
+    """They changed through an upgrade or new settings, and not through late rows."""
     is_fresh_ledger: bool = False
     older: frozenset[Week] = frozenset()
     """Weeks that exist only under an older definition."""

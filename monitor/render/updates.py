@@ -27,22 +27,21 @@ def updates(report: Report, words: Words, *, in_full: bool) -> list[str]:
 
 
 def _restated(report: Report, words: Words) -> Iterator[str]:
+    if report.restated and report.is_redefined:
+        yield words("updates.redefined", count=len(report.restated))
     for week, was in sorted(report.restated.items())[-MOST_WEEKS_LISTED:]:
         if judged := report.verdict.at(week):
             now = words("headline.broken") if judged.faults else words.count(judged.figures.rate)
-            key = "updates.restated" + "_mixed" * judged.measurement.lost_and_gained
-            yield words(key, dates=words.dates(week), count=now, first=words.count(was))
+            key = "recounted" if report.is_redefined else "restated" + "_mixed" * judged.measurement.lost_and_gained
+            yield words(f"updates.{key}", dates=words.dates(week), count=now, first=words.count(was))
 
 
 def _now_final(report: Report, words: Words, in_full: bool) -> Iterator[str]:
     for judged in report.now_final:
-        told, final, dates = (
-            report.told.get(judged.week),
-            judged.rate_of(report.last.headline),
-            words.dates(judged.week),
-        )
         if judged.week in report.restated:
             continue
+        final, dates = judged.rate_of(report.last.headline), words.dates(judged.week)
+        told = report.told.get(judged.week)
         first = as_told(told, report.last.headline) if told else None
         if first and first != final:
             was = first.count if first.of == final.of else words.count(first)

@@ -65,19 +65,18 @@ def assess(meter: Meter, stored: Stored, last: Week, afresh: Collection[Week] = 
             old = None if shrink and new.week in afresh else known.get(new.week)
             measured[new.week], known[new.week] = new, restate(old, new) if old else new
 
+    def is_open(week: Week) -> bool:
+        return week not in known or not known[week].settled
+
     def judged() -> Verdict:
         return judge([known[week] for week in first.through(last)], config)
 
     first = _first_week(meter, stored.current, last, afresh)
-    update(
-        week
-        for week in first.through(last)
-        if week in afresh or week not in known or not known[week].settled or feed.has_changed(known[week])
-    )
+    update(week for week in first.through(last) if is_open(week) or week in afresh or feed.has_changed(known[week]))
     carried = carried_over(config, stored, known, source.relation.columns)
     known |= {week: each for week, each in carried.items() if week <= last and not (shrink and week in afresh)}
     first = _first_week(meter, known, last, afresh) if stored.earlier else first
-    update(week for week in first.through(last) if week not in known)
+    update(week for week in first.through(last) if is_open(week) and week not in measured)
     verdict = judged()
     if doubtful := {week.week for week in _all_weeks(verdict) if _is_in_doubt(week)} - measured.keys():
         before = dict(known)

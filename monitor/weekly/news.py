@@ -31,6 +31,8 @@ class News:
     told: dict[Week, Reported] = field(default_factory=dict)
     """The last that earlier weeks' emails said of each week."""
     restated: dict[Week, Rate] = field(default_factory=dict)
+    is_redefined: bool = False
+    """The last email was made under another definition."""
     corrects: Reported | None = None
     is_fresh_ledger: bool = False
 
@@ -52,12 +54,13 @@ def weekly_news(config: Config, clock: datetime, ledger: Connection, assessment:
 
     settling = config.history.weeks_to_settle
     by_email, by_chat = untold("email"), untold("webhook")
-    was = measurements.closed_rates(ledger, config, max(each.at for each in told.values())) if told else {}
+    last_email = max((each.at for each in told.values()), default=None)
+    was, is_redefined = measurements.closed_rates(ledger, config, last_email) if last_email else ({}, False)
     if own and own.told_in == week:
         current = announcements.recognise((each for each in announced if each.told_in == week), alerts, settling)
     else:
         current = {alert for alert in alerts if alert.week >= _oldest_news(alert, week, told, settling)}
-        if told and not was:  # The last email was made under another definition, as before a field was added.
+        if is_redefined:  # A new field, for one, brings alerts from long ago.
             current -= _long_over(alerts, max(told) - settling) - announcements.recognise(announced, alerts, settling)
     previous = max(told, default=week - 1)
     purpose = "preview" if lapses_at(config, week, now) else "report"
@@ -69,6 +72,7 @@ def weekly_news(config: Config, clock: datetime, ledger: Connection, assessment:
         passed_over=[alert for alert in by_email if alert in by_chat and alert not in current],
         told=told,
         restated=_restated(assessment, was),
+        is_redefined=is_redefined,
         is_fresh_ledger=not told and not measurements.any_before(ledger, own.at if own else clock),
     )
 
@@ -119,5 +123,6 @@ def _long_over(alerts: Collection[Alert], before: Week) -> set[Alert]:
 
 
 def _restated(assessment: Assessment, was: dict[Week, Rate]) -> dict[Week, Rate]:
-    weeks = assessment.verdict.weeks[-CHART_WEEKS:]
+    older = {each.week for each in assessment.older}
+    weeks = (each for each in assessment.verdict.weeks[-CHART_WEEKS:] if each.week not in older)
     return {each.week: was[each.week] for each in weeks if each.week in was and was[each.week] != each.figures.rate}

@@ -63,6 +63,7 @@ def _prepare(job: Job, ledger: Connection, week: Week, is_correction: bool) -> t
         news=news.alerts,
         chat_news=news.chat_alerts,
         restated=news.restated,
+        is_redefined=news.is_redefined,
         is_fresh_ledger=news.is_fresh_ledger,
         told=news.told,
         corrects=news.corrects,

@@ -29,7 +29,8 @@ def restate(old: Measurement, new: Measurement) -> Measurement:
     lost_and_gained = old.lost_and_gained or (lost and gained and not is_restored)
     # Deleting the AI's later versions loses no record or save, but makes their changes look like a person's.
     if holds_less(now, was) or (old.settled and lost and not gained and _totals(now) != _totals(was)):
-        return replace(old, rows_by_day=rows_by_day, pruned=True, lost_and_gained=lost_and_gained)
+        settled = old.settled or new.settled  # Nothing better than the stored figure will come.
+        return replace(old, rows_by_day=rows_by_day, pruned=True, lost_and_gained=lost_and_gained, settled=settled)
     kept = old if old.settled and (was == now or not new.settled) else new
     return replace(kept, figures=now, rows_by_day=rows_by_day, pruned=False, lost_and_gained=lost_and_gained)
 

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from tests.clinic import monday_after
 from tests.ledger.fixtures import KEYS, LABELS, fixture
 from tests.run.team import FIRST, QUIET, RISEN
 
@@ -84,10 +85,27 @@ def test_format_1_with_a_pruned_history_keeps_every_week_and_repeats_nothing(tea
     assert [each["corrected"] for each in weeks] == [QUIET] * 12 + [RISEN, 2 * RISEN + 5]
     assert not any(each["older_definition"] for each in weeks)
     assert (weeks[-1]["status"], ("rate_up", FIRST + 12) in team.alerts) == ("higher", False)
+    assert [each["settled"] for each in weeks] == [True] * 13 + [False]
+    assert "counted again" not in team.mail.received[-1].text
     assert team.rows("PRAGMA user_version") == [(2,)]
     team.ledger = team.ledger.with_name("monitor.db.format-1")
     assert team.rows("PRAGMA user_version") == [(1,)]
     assert team.rows("SELECT count(DISTINCT week) FROM measurements") == [(13,)]
+
+
+@pytest.mark.parametrize("backfill_first", [False, True])
+def test_the_first_email_after_an_upgrade_lists_the_weeks_whose_figure_changed(team, backfill_first):
+    shutil.copy(fixture(1), team.ledger)
+    team.configure(**KEYS)
+    week = team.history([QUIET, QUIET + 1] + [QUIET] * 10 + [RISEN] * 3, **LABELS)
+    if backfill_first:
+        team.backfill(FIRST, week - 2, "--as-of", monday_after(week - 1, hours=7))
+    for each in (week - 1, week):
+        team.run(each)
+    first, second = (mail.text for mail in team.mail.received)
+    assert "counted again" in first
+    assert "1 week changed:\n15 to 21 Jan: 4 of 60 corrected (it was 3 of 60)\n" in first.replace("\r", "")
+    assert "it was 3 of 60" not in second
 
 
 def test_a_reader_that_counts_otherwise_leaves_the_old_weeks_out_of_the_baseline(team):
@@ -96,6 +114,7 @@ def test_a_reader_that_counts_otherwise_leaves_the_old_weeks_out_of_the_baseline
     week = team.history([10, 10, 10, 10], FIRST + 9, **LABELS)
     weeks = team.run(week + 1, "--json", code=None).json["weeks"]
     assert [each["older_definition"] for each in weeks[:13]] == [True] * 9 + [False] * 4
+    assert "3 weeks changed" in team.mail.received[-1].text
 
 
 def test_kinds_come_back_when_the_line_loses_its_name(team):

@@ -72,6 +72,15 @@ def test_a_provisional_week_that_loses_a_record_goes_on_gaining_saves(team):
     assert (first["corrected"], first["records"], first["settled"]) == (QUIET + 1, 58, True)
 
 
+def test_a_week_that_is_thinned_while_provisional_settles_at_its_stored_figure(team):
+    last = team.history([6] * 3)
+    team.run(last - 2)
+    team.sql("DELETE FROM history WHERE sequence = 2 AND record_id <= 30")
+    for week in (last - 1, last):
+        first = team.run(week, "--json").json["weeks"][0]
+        assert (first["corrected"], first["pruned"], first["settled"]) == (6, True, True)
+
+
 @pytest.mark.parametrize(("discarded", "saves_of"), [("% 20 = 0", "% 1 = 1"), ("% 3 = 0", "% 3 = 0")])
 def test_a_clinic_that_deletes_discarded_drafts_is_not_flagged(team, discarded, saves_of):
     week = team.history([2] * 3)
