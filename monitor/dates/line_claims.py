@@ -26,6 +26,7 @@ class Setting(NamedTuple):
     tail: str
     after: str
     is_first: bool  # no day comes before it
+    asides: tuple[str, ...]  # the clause on each side of its own, if that has no day: "PCP - follow up in 1 week"
 
     @property
     def opens_line(self) -> bool:
@@ -57,11 +58,14 @@ class Setting(NamedTuple):
 @lru_cache(_CACHED)
 def setting_of(before: str, after: str, is_first: bool) -> Setting:
     """`after` ends in a line break where the line ends."""
-    lead = words.CLAUSE_END.regex.split(before)[-1]
+    *earlier, lead = words.CLAUSE_END.regex.split(before)
     order = words.BEFORE_AN_ORDER.end_from(after, 0) if lead.strip() in ("in", "on") else 0
     if not words.VISIT.within(lead) and (label := order or words.BEFORE_A_LABEL.end_from(after, 0)):
         after = f" {after[label:]}"
-    return Setting(before, lead, words.CLAUSE_END.regex.split(after)[0], after.removesuffix("\n"), is_first)
+    tail, *later = words.CLAUSE_END.regex.split(after)
+    is_new_sentence = before.removesuffix(lead).endswith((";", ". ", "。"))
+    asides = (*([] if is_new_sentence else earlier[not is_first :][-1:]), *later[:-1][:1])
+    return Setting(before, lead, tail, after.removesuffix("\n"), is_first, asides)
 
 
 @lru_cache(_CACHED)
@@ -80,7 +84,7 @@ def claim_of(setting: Setting, kind: Kind, is_figure: bool, is_fraction: bool) -
     if not _is_ruled_out(setting):
         judge = _after_plain_words if is_plain(setting.lead) else _after_other_words
         if claim := judge(setting, kind, is_figure):
-            return claim
+            return Claim.UNKNOWN if _may_be_anothers(setting) else claim
     if words.TEST.within(setting.subject) or words.NOT_THIS_VISIT.within(setting.subject):
         return Claim.OTHER
     is_score = (is_fraction and words.SCORE.within(setting.clause)) or (is_figure and not setting.in_first_clause)
@@ -108,6 +112,37 @@ def _is_ruled_out(setting: Setting) -> bool:
         return True
     sentence = words.OTHERWISE.regex.split(setting.before.rpartition(". ")[2].rpartition(";")[2])[-1]
     return words.CONDITION.within(sentence) or words.CONDITION.opens(setting.remark)
+
+
+def _may_be_anothers(setting: Setting) -> bool:
+    """No list can hold every other carer. So whatever says who is seen, or where, must be known to name no one else."""
+    parts = [setting.lead, setting.tail]
+    for aside in setting.asides:
+        if words.CARER.within(aside) and is_plain(words.CARERS_NAME.regex.sub(" ", aside)):
+            return True
+        if (start := words.PHRASE_START.regex.match(aside.lstrip())) and start[1]:
+            parts.append(aside)
+    for part in parts:
+        if any(not is_plain(place) for place in words.AT_A_PLACE.regex.split(part)[:-1]):
+            return True
+        head, *phrases = words.PHRASE_START.regex.split(part)
+        said = [("", head), *zip(phrases[::2], phrases[1::2], strict=True)]
+        if not all(_names_no_one(word, phrase) for word, phrase in said if word is not None):
+            return True
+    return False
+
+
+def _names_no_one(preposition: str, phrase: str) -> bool:
+    """A phrase is judged by its last telling word: "repeat x-ray" is a test, and "diabetes team" is no complaint."""
+    telling = list(filter(None, words.UNLISTED.regex.findall(words.VISIT.regex.sub(" ", phrase))))
+    if not telling:
+        return True
+    if words.CLINIC.within(phrase):  # "pain clinic"
+        return False
+    last = telling[-1]
+    if preposition in ("", "with", "w/") and words.BROUGHT.fills(last):
+        return True
+    return preposition in ("", "in") and words.TOPIC.fills(last)
 
 
 def _after_plain_words(setting: Setting, _: Kind, is_figure: bool) -> Claim | None:

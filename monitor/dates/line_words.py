@@ -1,6 +1,6 @@
 """The words of a written line that show whose day a date is. All are for folded text.
 
-Only `VISIT`, `FILLER` and `REMARK` can let a date be rewritten, so a word that is in no list leaves it alone.
+A date is rewritten only on the strength of listed words, so a word that is in no list leaves it alone.
 """
 
 from monitor.dates.vocabulary import Pattern
@@ -34,18 +34,21 @@ VISIT = Pattern(
 FILLER = Pattern(
     TIME.source,
     _words(
-        r"(?:dr|mrs?|ms|prof)\.? [\w'-]+|room \w+|at \d\d?(?:\.?\d\d)?(?= *$| (?:with|in|for) )|o'clock|i\.e"
+        r"(?<!your )(?<!his )(?<!her )(?<!their )(?:doctor|provider)"
+        r"|(?:dr|mrs?|ms|prof)\.? [\w'-]+|room \w+|at \d\d?(?:\.?\d\d)?(?= *$| (?:with|in|for) )|o'clock|i\.e"
         r"|in|on|at|of|for|to|with|the|an?|is|be|will|would|should"
         r"|can|please|like|has|have|him|them|want|need|then|otherwise|again|back|about|around|approx|approximately|roughly|time|date|today"
         r"|from (?:now|today)|patient|pt|s?he|they|we|i|you|me|us|my|our|your|his|her|'ll|'d|'?s|t(?=\d)|here|office"
         r"|plan(?:ned)?|routine|schedul(?:e|ed)|book(?:ed)?|arranged?|set|due|advised|asked|instructed|recommend(?:ed)?"
-        r"|(?:tele)?phone|session|w/|video|virtual|person|outpatient|gp|doctor|provider|results?"
+        r"|(?:tele)?phone|session|w/|video|virtual|person|outpatient|results?"
         r"|(?:by|via) (?:phone|video|telehealth)|confirmed|tentative|provisional|(?<=the )\w+ office|sooner(?: if .*)?",
         r"[^\W\d]{1,6}(?:様|さん|先生|医師)|その後|当[科院]|内科|予定|目安|日時|祝日?|頃|ごろ|前後|あたり|程度|約|です|とする|します"
         r"|[くぐ]らい|ほど|来て|して|ください|下さい|お願い|お越し|また|[のはにでをとごお日]",
     ),
     r"[\W_]",
 )
+# Finds the English words that are not filler, in its one group.
+UNLISTED = Pattern(FILLER.source, r"([a-z][a-z\d-]*)")
 HOUR = Pattern(rf"(?:at |in the )?{TIME.source}", r"'?s?'? time\b|[\s:*_]|頃|ごろ|に", before="(?>", after="*)")
 # Opens the words after a day, and leaves it the visit's: "with results", 採血あり.
 REMARK = Pattern(
@@ -60,20 +63,56 @@ TEST = Pattern(
         r"検査|採血|採尿|採便|レントゲン|エコー|心電図|カメラ|内視鏡|造影|撮影|生検|手術|入院|注射|点滴|接種|透析",
     )
 )
+SCORE = Pattern(
+    _words(r"pain|score|scale|power|strength|murmur|grade|vision|acuity|va|vas|nrs|mmt|mmse|moca|gcs", "痛|筋力|雑音")
+)
 # Punctuation before words that say what the day is for: "10/5 (CT)", "Oct 12 - knee review".
 BEFORE_A_LABEL = Pattern(rf" ?[(,、–—-] ?(?=(?:{TEST.source}|{VISIT.source}) ?[);,、。.\n])", r" [–—-] (?=[^\W\d])")
 # "In 2 weeks, increase the dose".
 BEFORE_AN_ORDER = Pattern(r", (?=(?:(?:re)?start|stop|increase|decrease|reduce|taper|switch|repeat|remove|resume)\b)")
-# Another carer's day or a relative's, or one that is over or called off.
-NOT_THIS_VISIT = Pattern(
+# In Japanese, the name of any other place of care ends in one of a few characters.
+CARER = Pattern(
     _words(
-        r"\w+(?:olog|iatr|therap)(?:y|ist|ics?)|physio|with pt|ortho\w*|ent|dent(?:ist|al)|surgeon|specialist"
-        r"|\w+ician(?<!physician)(?<!clinician)|dietitian|midwife|nurse|referral|last|previous|prior|was|were|missed|cancell?ed|no|not"
-        rf"|(?:{_RELATIVE})(?:'s| has| sees)",
-        r"(?<!当)(?<!内)科|他院|紹介|リハビリ|前回|初診|(?<!予約)済|中止|キャンセル|不要"
-        r"|(?:[母父娘夫妻孫兄姉弟妹]|息子|主人|子供|家族)(?:親|さん|様)?[のは]",
+        r"\w+(?:olog|iatr|therap)(?:y|ist|ics?)|physio|with pt|ortho\w*|ent|dent(?:ist|al)|surgeon|specialist|gp|pcp"
+        r"|\w+ician(?<!physician)(?<!clinician)|dietitian|midwife|nurse|referral|primary care|hospital",
+        r"(?<![当内])科|(?<![当本来通入退])院(?![内外長])|(?<![治当])医(?![師療])|かかりつけ医?|紹介(?!状)|リハビリ"
+        r"|(?<!当)(?:センター|クリニック|診療所)",
     )
 )
+CARERS_NAME = Pattern(CARER.source, before="[一-龥ァ-ー]{0,12}")
+# Another carer's day or a relative's, or one that is over or called off.
+NOT_THIS_VISIT = Pattern(
+    CARER.source,
+    _words(
+        rf"last|previous|prior|was|were|missed|cancell?ed|no|not|(?:{_RELATIVE})(?:'s| has| sees)",
+        r"前回|初診|(?<!予約)済|中止|キャンセル|不要|(?:[母父娘夫妻孫兄姉弟妹]|息子|主人|子供|家族)(?:親|さん|様)?[のは]",
+    ),
+)
+# Divides a clause into phrases. Those that begin with the first group say who is seen, or where.
+PHRASE_START = Pattern(
+    r"(?<![a-z])(?:(with|w/|by|(?:at|in)(?! which)|under|to(?= (?:the|your|his|her|their|see)\b))"
+    r"|for|to|re|regarding|after|once|when|unless|if|as|or|prn|fasting|bring)(?![a-z])"
+)
+# What a visit here is about. A word before "review" that is not listed may name a service: "Neuro review".
+TOPIC = Pattern(
+    _EXAMINED,
+    SCORE.source,
+    r"\w+(?:itis|osis|emia|algia|pathy|tension|ache)|diabet(?:es|ic)|dm|t2dm|htn|asthma|copd|ckd|chf|failure|disease",
+    r"depression|anxiety|adhd|gout|eczema|acne|rash|cough|reflux|migraine|infection|uti|injury|fracture|ulcer|thyroid",
+    r"cholesterol|lipid|knee|hip|shoulder|neck|ankle|foot|hand|wrist|elbow|ear|eye|chest|suture|dressing|removal",
+    r"annual|yearly|early|urgent|well(?:ness)?|child|pressure|ob|(?:pre|ante|post)-?(?:natal|op|operative)|tele(?:health|medicine)",
+    r"instructions?|dispo(?:sition)?|recommendations?|advice|summary|note",  # headings
+)
+# What a patient comes with. Anything else after "with" may be a carer.
+BROUGHT = Pattern(
+    TEST.source,
+    _RELATIVE,
+    r"interpreter|carer|family|log|diary|readings?|records?|reports?|list|sample|films?|photos?|panel|levels?|a1c|work",
+    r"prior|beforehand|first|before|inhalers?|meter|med(?:ication)?s",
+)
+CLINIC = Pattern(r"(?<![a-z])(?:clinic|office)(?![a-z])")
+# Follows the place in Japanese: 日赤にて再診.
+AT_A_PLACE = Pattern(r"(?<!持参|絶食|空腹|目的|電話)(?:にて|(?<!の)で|を|へ)(?:再診|受診|診察|フォロー)")
 # Leads from the visit to some other event: "review after the wedding on October 5".
 OTHER_EVENT = Pattern(_words(r"after|before|following|until|since|from|once|when|if|that|which|starting|due", "後|前"))
 SAME_DAY_TEST = Pattern("(?:採血|採尿)後")
@@ -81,7 +120,7 @@ SAME_DAY_TEST = Pattern("(?:採血|採尿)後")
 PURPOSE = Pattern(rf" (?:for|with|at|in|re|regarding|to (?:check|assess)|(?:the |his |her )?(?:{_EXAMINED}))\b")
 PURPOSE_AFTER = Pattern(r"(?:for|to|at|in)\b")
 # Filler that is a subject of its own where no visit is named: "Results in 2 weeks".
-NOT_A_VISIT_ALONE = Pattern(_words(r"results?|due|(?<!by )(?:tele)?phone|gp|set|need", "結果(?!説明)"))
+NOT_A_VISIT_ALONE = Pattern(_words(r"results?|due|(?<!by )(?:tele)?phone|set|need", "結果(?!説明)"))
 CONDITION = Pattern(
     _words(
         r"if|prn|as needed|for (?:any |new or )?worsening",
@@ -93,9 +132,6 @@ RETURN = Pattern("再診|再来|診察|結果説明")
 REASON = Pattern("(?:て|ため|ので)$")
 NEXT_TIME = Pattern(_words("next", "次回"))
 SUBSEQUENT = Pattern(_words("then", "その後"))
-SCORE = Pattern(
-    _words(r"pain|score|scale|power|strength|murmur|grade|vision|acuity|va|vas|nrs|mmt|mmse|moca|gcs", "痛|筋力|雑音")
-)
 
 # Grammar that makes a token a deadline, a start, a frequency or a time past.
 NO_DAY_BEFORE = Pattern(

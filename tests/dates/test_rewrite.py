@@ -103,6 +103,9 @@ ALONE = rows("""
     Return with mother in 4 weeks               | Return with mother in 5 weeks
     RTC 2 days if worse, otherwise RTC 4 weeks  | RTC 2 days if worse, otherwise RTC 5 weeks
     Oct 12 at 10 with Dr Lee                    | Oct 19 at 10 with Dr Lee
+    RTC in 2 weeks with repeat x-ray            | RTC in 5 weeks with repeat x-ray
+    Left knee follow-up in 2 weeks              | Left knee follow-up in 5 weeks
+    Review in 4 weeks, copy to GP               | Review in 5 weeks, copy to GP
     Oct 12 by phone                             | Oct 19 by phone
     4 weeks, sooner if worse                    | 5 weeks, sooner if worse
     10月12日 予約済み                           | 10月19日 予約済み
@@ -140,11 +143,35 @@ def test_the_visits_day_is_rewritten(line, rewritten):
         *("Grandson's check-up on Oct 5", "Mother has an appointment Oct 5", "10/5 母の受診", "Dietitian review Oct 5"),
         *("In 2 weeks, increase to 20 mg", "2週間後に1/2錠へ減量", "Oct 5 for cataract extraction"),
         *("Recheck potassium in 1 week", "Potassium check in 1 week"),
+        *("PCP - follow up in 1 week", "Follow up in 1 week (PCP)", "Follow up with your doctor in 2 weeks"),
+        *("1週間後 近医受診", "10/5 市民病院 受診", "次回 10月5日 がんセンター", "2週間後再診(かかりつけ医)"),
     ],
 )
 def test_a_line_that_does_not_show_the_visits_day_is_left_alone(line):
     assert rewrite(line, decided(date(2026, 10, 19))) == line
     assert rewrite(line, Decision(reason="month_scale", consulted_on=TODAY, wording="in a year")) == line
+
+
+ELSEWHERE = (
+    "Follow up with your {} in 1 week",
+    "Follow up in 1 week with {}",
+    "Follow up in 1 week, with the {}",
+    "Follow up for knee pain with the {} in 1 week",
+    "Review in 1 week by the {} team",
+    "Follow up at {} in 1 week",
+    "Return in 1 week to your {}",
+    "{} follow-up in 1 week",
+    "Oct 5 10:30 {}",
+    "{}にて10月5日再診",
+)
+
+
+@pytest.mark.parametrize("carer", ["PCP", "GP", "pain clinic", "qxzjk"])  # The last stands for all that no list holds.
+@pytest.mark.parametrize("form", ELSEWHERE)
+def test_a_visit_with_anyone_who_is_not_known_to_be_here_is_left_alone(form, carer):
+    line, decision = form.format(carer), decided(date(2026, 10, 19))
+    assert rewrite(line, decision) == line
+    assert rewrite(f"{line}; RTC in 4 weeks", decision) == f"{line}; RTC in 5 weeks"
 
 
 def test_a_month_and_day_that_could_be_read_either_way_are_not_guessed():
