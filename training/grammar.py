@@ -70,6 +70,7 @@ def _spell(language: str, form: str, weeks: int, rng: random.Random) -> str:
         forms = {
             "span": [f"{weeks} weeks"],
             "days": [f"{days} days"],
+            "tomorrow": ["tomorrow", "tomorrow", "the day after tomorrow"],
             "dom": [f"{day.day}th"],
             "weekday": [f"{day:%A}"],
             "soon": [

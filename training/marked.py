@@ -27,6 +27,14 @@ USUAL_DAY = date(2026, 9, 14)
 _SUBJECT = {"+": VISIT, "#": VISIT, "^": CONDITIONAL, "@": ELSEWHERE, "": OTHER}
 _MARK = re.compile(r"[+#^@]")
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d) (\d{4}-\d\d-\d\d|none) (.*)")
+_WEEKS_AHEAD = {
+    "en": re.compile(r"\b[Ii]n (?P<mark>[+#^@]?)\w+ weeks?\b(?!')"),
+    "ja": re.compile(r"(?P<mark>[+#^@]?)[\d一二三四五六七八九十]+週間後に?"),
+}
+_DAYS_AHEAD = {
+    "en": ("in {}2 days", "{}tomorrow", "in {}3 days", "the {}day after tomorrow", "in {}5 days", "{}tomorrow"),
+    "ja": ("{}2日後に", "{}明日", "{}3日後に", "{}あさって"),
+}
 _MARK_REACH = 6  # characters, as in "+the 19th"
 
 
@@ -82,6 +90,16 @@ class Marked:
                 rows.append(Row("fate", self.language, seen, (STANDS if stands else DROPPED,)))
             fates = fates.before(mention, stands)
         return rows, conclude(subjects, fates)
+
+    def brought_forward(self, variant: int) -> "Marked | None":
+        """With "tomorrow" or the like in place of "in 4 weeks", if that is its one marked day or it has none.
+
+        Most written visits are weeks away. Without these copies the labeller would doubt a day just for being near.
+        """
+        forms = _DAYS_AHEAD[self.language]
+        form = forms[variant % len(forms)]
+        text, count = _WEEKS_AHEAD[self.language].subn(lambda found: form.format(found["mark"]), self.text)
+        return replace(self, text=text) if count == 1 and len(_MARK.findall(text)) <= 1 else None
 
     def as_recognised(self, *, in_turns: bool) -> "Marked":
         """Without punctuation, as many recognisers write, and perhaps without turns."""

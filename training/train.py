@@ -123,6 +123,8 @@ def tabulate(written: list[Marked], public: list[Consultation]) -> dict[str, Tab
     for number, case in enumerate(written):
         add(case.follow()[0], 1, case.batch)
         add(case.as_recognised(in_turns=number % 3 > 0).follow()[0], 1, case.batch)
+        if sooner := case.brought_forward(number):
+            add(sooner.follow()[0], 1, case.batch)
         if asides and case.language == "en":
             amid = replace(case, text=f"{rng.choice(asides)} {case.text} | {' | '.join(rng.sample(asides, 2))}")
             add((amid if number % 2 else amid.as_recognised(in_turns=True)).follow()[0], 0.5, case.batch)

@@ -16,7 +16,7 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", 
              "nineteenth", "twentieth")
 _NUMBERS = {
     **{word: number for words in (_CARDINALS, _ORDINALS) for number, word in enumerate(words, start=1)},
-    "thirty": 30, "thirtieth": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90,
+    "thirty": 30, "thirtieth": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "ninety": 90,
     "a": 1, "an": 1, "another": 1, "couple": 2, "few": 3, "several": 4, "tomorrow": 1, "day after tomorrow": 2,
     "this": 0, "coming": 0, "next": 1, "following": 1, "after next": 2, "last": 5,
 }
@@ -84,7 +84,7 @@ _FORMS = (
     (Kind.MONTH, r"(?<=in )(?P<month>the new year)"),
     (Kind.MONTH, r"month (?P<ahead>after next)"),
     (Kind.NEAR_DAY, r"(?P<count>(?:day after )?tomorrow)"),
-    (Kind.NEAR_DAY, r"(?<=\bin )(?P<count>(?:48|72|forty[- ]eight|seventy[- ]two) hours)"),
+    (Kind.NEAR_DAY, r"(?<=\bin )(?P<count>(?:24|48|72|twenty[- ]four|forty[- ]eight|seventy[- ]two) hours)"),
     (Kind.SHIFT, rf"{_COUNT}{_DAYS} (?:later|after that|(?P<back>earlier|sooner)(?! if| should| as))"),
     (Kind.SHIFT, r"(?<=the )(?:following (?P<unit>day|week)|next day)"),
     (Kind.SHIFT, r"(?<=the )(?P<unit>day|week) (?:after|(?P<back>before))(?: that\b|(?! (?:the|your|my|you|we)\b))"),
@@ -127,7 +127,7 @@ def _value(part: str, words: str) -> int:
     if part in ("unit", "lower_unit"):
         return _UNITS[words[0]]
     if words.endswith("hours"):
-        return 2 if words[0] in "4f" else 3
+        return _value(part, words.removesuffix(" hours")) // 24
     if words[0].isdecimal():
         return int(words.rstrip("stndrh"))
     return _NUMBERS[words] if words in _NUMBERS else sum(_NUMBERS[word] for word in re.split("[- ]", words))

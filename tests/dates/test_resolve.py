@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import pytest
 from hypothesis import given
@@ -90,6 +90,53 @@ def test_the_words_beside_a_day_place_it(day, dialogue):
 )
 def test_a_visit_that_is_anothers_conditional_past_or_only_for_a_test_gives_no_date(dialogue):
     assert decide(dialogue).date is None
+
+
+@pytest.mark.parametrize(
+    "dialogue",
+    [
+        "Come back on the 12th, only if it gets worse.",
+        "I'll see you in three weeks, that is, if the rash is still there.",
+        "I'll see you on October 5th. / Okay. / Only if it hasn't cleared, mind.",
+        "Come back in one week. / One week. / Yes, if it hasn't scabbed over.",
+        "Come back in two weeks unless it's cleared up.",
+        "I'll see you in two weeks. If it's gone by then, you don't need to come.",
+        "Let's follow up in two weeks if you decide you want the injection.",
+        "2週間後に来てください、まだ痛かったらですけど。",
+        "10月5日に来てください。 / はい。 / 治ってなかったらの話です。",
+        "10月19日に診ましょう。ただし症状が残っている場合のみです。",
+    ],
+)
+def test_a_later_condition_with_no_consequence_of_its_own_is_the_visits(dialogue):
+    decision = decide(dialogue)
+    assert (decision.date, decision.reason) == (None, "conditional")
+
+
+@pytest.mark.parametrize(
+    "dialogue",
+    [
+        "See you in two weeks, sooner if it gets worse.",
+        "See you in two weeks, and if it's no better we'll get an x-ray.",
+        "I'll see you in two weeks. Take the codeine only if you need it.",
+        "I'll see you in two weeks, unless something comes up before then.",
+        "Come back in two weeks. / Should I use the inhaler? / Only if you're wheezy.",
+        "See you in two weeks. / What if it bleeds? / Press on it for ten minutes.",
+        "次は2週間後です。痛み止めは痛い時だけ飲んでください。",
+        "2週間後に来てください。何かあったら言ってね。",
+    ],
+)
+def test_a_later_condition_on_something_else_leaves_the_day_standing(dialogue):
+    assert decide(dialogue).date == date(2026, 9, 28)
+
+
+@pytest.mark.parametrize("plan", ["Come back {}.", "come back {}", "I'll see you {}.", "Please come in {}. / Okay."])
+@pytest.mark.parametrize(
+    ("days", "words"),
+    [(1, "tomorrow"), (1, "in 24 hours"), (2, "in two days"), (2, "the day after tomorrow"), (3, "in three days")],
+)
+def test_a_visit_is_not_doubted_for_being_near(plan, days, words):
+    assert decide(plan.format(words)).date == TODAY + timedelta(days)
+    assert decide(f"The results will come back {words}.").date is None
 
 
 def test_an_interval_decides_where_the_weekday_fits_both_months():

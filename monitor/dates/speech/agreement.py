@@ -12,6 +12,7 @@ from itertools import zip_longest
 from typing import TypeVar
 
 from monitor.dates.speech import features
+from monitor.dates.speech.conditions import under_later_conditions
 from monitor.dates.speech.labeller import CONDITIONAL, OTHER, STANDS, VISIT, Labeller, chances, shipped
 from monitor.dates.speech.mentions import Mention, Precision, place
 from monitor.dates.speech.phrases import Phrase
@@ -107,9 +108,10 @@ def readings(phrases: list[Phrase], today: date, labeller: Labeller | None = Non
     """Each with its chance, the likeliest first."""
     labeller = labeller or shipped()
     fate = cache(partial(_chance_of_standing, labeller))
+    label_subjects = partial(_label_subjects, labeller, under_later_conditions(phrases))
     found = [
         (chance * share, conclude(subjects, fates))
-        for chance, subjects in _likeliest(phrases, Subjects(today), partial(_label_subjects, labeller))
+        for chance, subjects in _likeliest(phrases, Subjects(today), label_subjects)
         for share, fates in _likeliest(backwards(subjects), Fates(), partial(_label_fates, fate))
     ]
     return sorted(found, key=lambda reading: -reading[0])
@@ -147,7 +149,7 @@ def _likeliest(
 
 
 def _label_subjects(
-    labeller: Labeller, phrase: Phrase, so_far: list[tuple[float, Subjects]]
+    labeller: Labeller, conditional: set[Phrase], phrase: Phrase, so_far: list[tuple[float, Subjects]]
 ) -> Iterator[tuple[float, Subjects]]:
     in_itself, own = labeller.scores("subject", phrase, features.of_subject(phrase)), features.own_subject(phrase)
     judged: dict[object, dict[str, float]] = {}  # most readings differ only in days that are too far back to matter
@@ -159,6 +161,8 @@ def _label_subjects(
         if (shares := judged.get(recent)) is None:
             history = labeller.scores("subject", phrase, reading.features(mention, own))
             shares = judged[recent] = chances("subject", in_itself, history)
+            if phrase in conditional:
+                shares[CONDITIONAL] += shares.pop(VISIT)
         for label, share in shares.items():
             if chance * share >= _LEAST_CHANCE * so_far[0][0]:
                 yield chance * share, reading.after(mention, label)

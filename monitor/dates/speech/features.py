@@ -2,9 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, pairwise
-from typing import NamedTuple
 
 from monitor.dates.languages import JAPANESE
 from monitor.dates.speech.mentions import Mention
@@ -23,9 +23,11 @@ _CONSEQUENCES = frozenset({"will", "contact", "urgent", "you_may", "visit", "att
 _JOINTS = frozenset({"and", "but", "so", "because", "will", "okay", "if", "else", "end"})
 _WORDS_READ = 32  # on each side, and no further than the third day
 _DAYS_READ = 3
+_CACHED = 64  # A day is looked at several times, by each question and from its neighbours.
 
 
-class _Word(NamedTuple):
+@dataclass(slots=True)
+class _Word:
     text: str
     cue: str
     distance: int  # in English words
@@ -41,7 +43,7 @@ def of_subject(phrase: Phrase) -> set[str]:
     before, after = _side(phrase, -1), _side(phrase, 1)
     found = {"bias", f"shape {shape}", f"kind {phrase.token.kind.name}", *_size(phrase)}
     for name, side in (("<", before), (">", after)):
-        found.update(f"{name}{feature}" for feature in (*_words(side, phrase), *_cues(side)))
+        found.update(_words(name, side, phrase), _cues(name, side))
         touching = [word.text for word in side if word.cue != "hedge"][:3]
         found.update(f"{name}touch {broad} {' '.join(touching[:count])}" for count in (1, 2, 3))
         found.add(f"{name}touch {shape} {touching[:1]}")
@@ -65,10 +67,10 @@ def of_subject(phrase: Phrase) -> set[str]:
     return found
 
 
+@lru_cache(_CACHED)
 def own_subject(phrase: Phrase) -> str:
     """Whether the day's own clause speaks of a visit, of something else, or of nothing."""
-    near = (word for step in (-1, 1) for word in _side(phrase, step, 8) if word.zone == "clause")
-    said = {word.cue for word in near}
+    said = {word.cue for step in (-1, 1) for word in _within(8, phrase, step) if word.zone == "clause"}
     if said & {"visit", "attend"}:
         return "visit"
     return "other" if said & _SUBJECTS else "offer" if said & {"offer", "ask", "change", "unable"} else "none"
@@ -84,7 +86,7 @@ def of_history(
     """What the days before it add: the one just before and the last that was a booking, each with its label."""
     kind = mention.phrase.token.kind.name
     # A date with no year is placed ahead, so one that is many months off is more likely a memory than a plan.
-    ahead = f"ahead {_bucket(days_ahead, (0, 7, 100, 270))} {mention.precision.name}"
+    ahead = f"ahead {bisect_left((0, 7, 100, 270), days_ahead)} {mention.precision.name}"
     found = {f"{ahead} {own}", f"{ahead} {'past' in mention.phrase.cues_near(12, 8)}"}
     if previous:
         gap = _gap(previous[0], mention.phrase)
@@ -106,20 +108,25 @@ def of_history(
 
 def of_fate(preceding: Mention | None, mention: Mention, following: Mention | None, situation: str) -> set[str]:
     """For the question whether a day still stands. `preceding` and `following` were put forward for the same visit."""
+    found = _around_a_visit(preceding, mention, following)
+    # The same words mean different things as the last that is said of any day, and before a rival that stands.
+    return found.union([f"{situation}: {feature}" for feature in found])
+
+
+@lru_cache(_CACHED)
+def _around_a_visit(preceding: Mention | None, mention: Mention, following: Mention | None) -> set[str]:
     phrase = mention.phrase
-    lead = [word for word in _side(phrase, -1, 10) if word.zone == "clause"]
+    lead = [word for word in _within(10, phrase, -1) if word.zone == "clause"]
     heard = _side(phrase, 1)[: following.phrase.place - phrase.place - 1 if following else None]
     stances = [word.cue for word in heard if word.cue in _STANCES]
     asked = _nearest(lead, _STANCES)
     found = {"bias", f"kind {phrase.token.kind.name}", f"stances {stances[-2:]}", f"asked {asked} {stances[:1]}"}
-    found.update(f"<{gram}" for gram in _grams([word for word in lead if word.distance < 3], phrase))
+    found.update(_grams("<", lead, 3, phrase), _grams(">", heard, 3, phrase), _grams("word ", heard, 20, phrase))
     found.update(f"<cue {word.cue} {word.distance < 3}" for word in lead if word.is_cue)
-    found.update(f">{gram}" for gram in _grams([word for word in heard if word.distance < 3], phrase))
-    found.update(f"word {gram}" for gram in _grams([word for word in heard if word.distance < 20], phrase))
     found.update(f"heard {a} {b}" for a, b in pairwise(word.cue for word in heard if word.is_cue))
     found.update(f"heard {word.cue}" for word in heard if word.is_cue)
     found.update(_replies(heard, phrase))
-    earlier = {word.cue for word in _side(phrase, -1, 16)}
+    earlier = {word.cue for word in _within(16, phrase, -1)}
     found.update(f"choice {DAY in earlier} {word.cue}" for word in heard if word.cue in ("first", "second"))
     found.update(f"earlier {cue} {stances[:1]}" for cue in earlier & {"or", "ask", "unable"})
     if preceding:
@@ -130,11 +137,11 @@ def of_fate(preceding: Mention | None, mention: Mention, following: Mention | No
         gap, own = _gap(phrase, rival), own_subject(rival)
         found |= {f"gap {gap}", f"kinds {phrase.token.kind.name} {rival.token.kind.name}", f"next own {own}"}
         found.add(f"next {gap} {own} {bool(set(stances) - {'yes'})}")
-        for name, side in (("<", _side(rival, -1, 8)[: rival.place - phrase.place - 1]), (">", _side(rival, 1, 16))):
+        between = _within(8, rival, -1)[: rival.place - phrase.place - 1]
+        for name, side in (("<", between), (">", _within(16, rival, 1))):
             found.update(f"next{name}{word.zone} {word.cue}" for word in side if word.is_cue)
-            found.update(f"next{name}{gram}" for gram in _grams([word for word in side if word.distance < 3], rival))
-    # The same words mean different things as the last that is said of any day, and before a rival that stands.
-    return found | {f"{situation}: {feature}" for feature in found}
+            found.update(_grams(f"next{name}", side, 3, rival))
+    return found
 
 
 def _replies(heard: list[_Word], phrase: Phrase) -> Iterator[str]:
@@ -176,11 +183,15 @@ def relation(earlier: Mention, later: Mention) -> str:
     return "fits" if looser.allows(tighter.date) else "rival"
 
 
-@lru_cache(64)
-def _side(phrase: Phrase, step: int, most: int = _WORDS_READ) -> list[_Word]:
+def _within(distance: int, phrase: Phrase, step: int) -> list[_Word]:
+    return _side(phrase, step)[: distance * _pace(phrase)]
+
+
+@lru_cache(_CACHED)
+def _side(phrase: Phrase, step: int) -> list[_Word]:
     """The words on one side of a day, the nearest first."""
     pace, words, cues = _pace(phrase), phrase.words, phrase.cues
-    stop = max(-1, min(len(words), phrase.place + step * (most * pace + 1)))
+    stop = max(-1, min(len(words), phrase.place + step * (_WORDS_READ * pace + 1)))
     side, zone, joints, days = [], "clause", 0, 0
     for count, place in enumerate(range(phrase.place + step, stop, step)):
         text, cue = words[place], cues[place]
@@ -197,39 +208,44 @@ def _side(phrase: Phrase, step: int, most: int = _WORDS_READ) -> list[_Word]:
     return side
 
 
-def _words(side: list[_Word], phrase: Phrase) -> Iterator[str]:
+def _words(name: str, side: list[_Word], phrase: Phrase) -> list[str]:
     own = [word for word in side if word.zone == "clause"]
-    for reach in (3, 8):
-        yield from (f"{reach} {gram}" for gram in _grams([word for word in own if word.distance <= reach], phrase))
-    beyond = [word for word in side if word.zone in ("turn", "reply") and word.distance < 12]
-    yield from (f"out {gram}" for gram in _grams(beyond, phrase))
+    beyond = [word for word in side if word.zone in ("turn", "reply")]
+    near = _grams(f"{name}3 ", own, 4, phrase) + _grams(f"{name}8 ", own, 9, phrase)
+    return near + _grams(f"{name}out ", beyond, 12, phrase)
 
 
-def _grams(side: list[_Word], phrase: Phrase) -> Iterator[str]:
-    words = [word.text for word in side]
-    yield from words
-    yield from map(" ".join, pairwise(words))
-    if phrase.turn.language is JAPANESE:
-        yield from map(" ".join, zip(words, words[1:], words[2:], strict=False))
+def _grams(name: str, side: list[_Word], distance: int, phrase: Phrase) -> list[str]:
+    """The words nearer than `distance`, singly and in pairs. Japanese characters come in threes too."""
+    words = [word.text for word in side if word.distance < distance]
+    singles = [name + word for word in words]
+    pairs = [f"{start} {word}" for start, word in zip(singles, words[1:], strict=False)]
+    if phrase.turn.language is not JAPANESE:
+        return singles + pairs
+    return singles + pairs + [f"{start} {word}" for start, word in zip(pairs, words[2:], strict=False)]
 
 
-def _cues(side: list[_Word]) -> Iterator[str]:
+def _cues(name: str, side: list[_Word]) -> Iterator[str]:
     cued = [word for word in side if word.is_cue]
     for word in cued:
-        yield f"cue {word.zone} {word.cue}"
-        yield f"cue {word.zone} {word.cue} {_bucket(word.distance, (2, 5, 10, 18))}"
+        yield f"{name}cue {word.zone} {word.cue}"
+        yield f"{name}cue {word.zone} {word.cue} {bisect_left((2, 5, 10, 18), word.distance)}"
         if word.zone == "clause":
-            yield f"joint {min(word.joints, 3)} {word.cue}"
+            yield f"{name}joint {min(word.joints, 3)} {word.cue}"
     own = [word.cue for word in cued if word.zone == "clause" and word.cue != "hedge"]
-    yield from (f"cues {own[:count]}" for count in (1, 2, 3))
-    yield from (f"pair {a} {b}" for a, b in pairwise(own[:8]))
-    for name, kinds in (("subject", _SUBJECTS), ("condition", _CONDITIONS), ("stance", _STANCES)):
+    for count in range(1, 4):
+        yield f"{name}cues {own[:count]}"
+    for first, second in pairwise(own[:8]):
+        yield f"{name}pair {first} {second}"
+    for group, kinds in (("subject", _SUBJECTS), ("condition", _CONDITIONS), ("stance", _STANCES)):
         chosen = [f"{word.zone} {word.cue}" for word in cued if word.cue in kinds]
-        yield from (f"{name} {chosen[:count]}" for count in (1, 2))
+        yield f"{name}{group} {chosen[:1]}"
+        yield f"{name}{group} {chosen[:2]}"
     if "if" in own:  # what stands between a condition and the day shows whether the condition is over
-        yield from (f"if {cue}" for cue in own[: own.index("if")])
-        yield from (f"if beyond {cue}" for cue in own[own.index("if") + 1 :][:4])
-        yield f"if {[cue for cue in own[: own.index('if')] if cue in _CONDITIONS][:3]}"
+        between, beyond = own[: own.index("if")], own[own.index("if") + 1 :]
+        yield from (f"{name}if {cue}" for cue in between)
+        yield from (f"{name}if beyond {cue}" for cue in beyond[:4])
+        yield f"{name}if {[cue for cue in between if cue in _CONDITIONS][:3]}"
 
 
 def _conditions(before: list[_Word], after: list[_Word], phrase: Phrase) -> Iterator[str]:
@@ -246,7 +262,7 @@ def _conditions(before: list[_Word], after: list[_Word], phrase: Phrase) -> Iter
             follows = follows[visit + 1 :][follows[visit + 1 : visit + 2] == ["will"] :]
         is_over = "else" in follows or not _CONSEQUENCES.isdisjoint(follows)
         verdict = f"{name}{cues[place]} is over: {is_over}"
-        distance = _bucket(own[place].distance, (1, 5, 12))
+        distance = bisect_left((1, 5, 12), own[place].distance)
         yield from (verdict, f"{verdict} {distance}", f"{verdict} {min(own[place].joints, 2)}")
         yield f"{verdict} {'symptom' in cues or 'not' in cues}"
 
@@ -258,7 +274,9 @@ def _tight(side: list[_Word]) -> set[str]:
 
 def _nearest(side: list[_Word], kinds: frozenset[str] | None) -> str:
     for word in side:
-        if word.zone == "clause" and word.distance < 12 and (word.cue in kinds if kinds else word.is_cue):
+        if word.zone != "clause" or word.distance >= 12:
+            break
+        if word.cue in kinds if kinds else word.is_cue:
             return word.cue
     return "-"
 
@@ -277,18 +295,14 @@ def _shape(phrase: Phrase) -> str:
 
 def _size(phrase: Phrase) -> Iterator[str]:
     if phrase.token.kind in LENGTHS:
-        yield f"size {_bucket(phrase.token.days, (1, 6, 90, 190, 370))}"
+        yield f"size {bisect_left((1, 6, 90, 190, 370), phrase.token.days)}"
 
 
 def _gap(earlier: Phrase, later: Phrase) -> str:
     words = (later.place - earlier.place) // _pace(later)
-    return f"{min(later.turn.number - earlier.turn.number, 3)}/{_bucket(words, (4, 12, 30))}"
+    return f"{min(later.turn.number - earlier.turn.number, 3)}/{bisect_left((4, 12, 30), words)}"
 
 
 def _pace(phrase: Phrase) -> int:
     """How many of its words take as long to say as an English one."""
     return 2 if phrase.turn.language is JAPANESE else 1
-
-
-def _bucket(number: int, limits: tuple[int, ...]) -> int:
-    return bisect_left(limits, number)

@@ -33,8 +33,10 @@ class Labeller:
 
 def chances(question: str, *scores: Sequence[int]) -> dict[str, float]:
     totals = [*(sum(parts) / SCALE for parts in zip(*scores, strict=True)), 0]
-    odds = [math.exp(total - max(totals)) for total in totals]
-    return {label: part / sum(odds) for label, part in zip(LABELS[question], odds, strict=True)}
+    highest = max(totals)
+    odds = [math.exp(total - highest) for total in totals]
+    whole = sum(odds)
+    return {label: part / whole for label, part in zip(LABELS[question], odds, strict=True)}
 
 
 @cache

@@ -68,7 +68,7 @@ def weigh(agreements: Iterable[tuple[float, Agreement]]) -> Decision:
     """Decide under each reading of the talk, the likeliest first, and add up those that come to the same thing."""
     outcomes: dict[date | bool, tuple[float, Agreement]] = {}
     for chance, agreement in agreements:
-        outcome = next(filter(None, (rule(agreement) for rule in RULES)), None) or _reason(agreement) == "month_scale"
+        outcome = _apply_rules(agreement)[0] or _reason(agreement) == "month_scale"
         so_far, likeliest = outcomes.get(outcome, (0, agreement))
         outcomes[outcome] = so_far + chance, likeliest
     chance, agreement = max(outcomes.values(), key=lambda outcome: outcome[0])
@@ -81,12 +81,19 @@ def weigh(agreements: Iterable[tuple[float, Agreement]]) -> Decision:
 def decide(agreement: Agreement) -> Decision:
     today = agreement.today
     evidence = evidence_for(mention.phrase for mention in agreement.standing)
-    for rule in RULES:
-        if day := rule(agreement):
-            return Decision(day, rule.__name__, evidence=evidence, consulted_on=today)
+    day, rule = _apply_rules(agreement)
+    if day:
+        return Decision(day, rule, evidence=evidence, consulted_on=today)
     reason = _reason(agreement)
     wording = _wording(agreement) if reason == "month_scale" else None
     return Decision(reason=reason, evidence=evidence, consulted_on=today, wording=wording)
+
+
+def _apply_rules(agreement: Agreement) -> tuple[date | None, str | None]:
+    for rule in RULES if agreement.standing else ():
+        if day := rule(agreement):
+            return day, rule.__name__
+    return None, None
 
 
 def _with(precision: Precision, agreement: Agreement) -> list[Mention]:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 TURN, STOP = "|", "."
@@ -12,7 +12,7 @@ _SAME_AS = {"\n": TURN, "、": ",", "…": ",", "—": ",", "。": STOP, "!": ST
 
 
 def split(text: str) -> list[str]:
-    return [_SAME_AS.get(word) or _plain(word) for word in _WORD.findall(text)]
+    return list(map(_plain, _WORD.findall(text)))
 
 
 def find_cues(words: list[str]) -> list[str]:
@@ -33,8 +33,11 @@ def find_cues(words: list[str]) -> list[str]:
     return cues
 
 
+@lru_cache(8192)
 def _plain(word: str) -> str:
     """Speech recognition may leave apostrophes out, and a plural or a possessive is the same cue."""
+    if word in _SAME_AS:
+        return _SAME_AS[word]
     if word.isdecimal():
         return "0"
     if len(word) < 3 or word in ("we'll", "we're"):
