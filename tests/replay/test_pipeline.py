@@ -6,7 +6,9 @@ import pytest
 
 from monitor.dates.cases import read_cases
 from monitor.prerelease.replay import pipeline
-from monitor.prerelease.replay.pipeline import Answer, Command, ask_resolver, question
+from monitor.prerelease.replay.pipeline import Answer, Command, question
+from monitor.prerelease.replay.rounds import replay_resolver
+from monitor.progress import no_progress
 from tests.replay.conftest import SPOKEN, case
 
 GIVEN = json.dumps(case("c", transcripts=[[{"speaker": "patient", "text": "咳が続きます"}]])).encode()
@@ -18,6 +20,10 @@ def ask(line, timeout=30):
 
 def printing(text):
     return f"printf %s {shlex.quote(text)}"
+
+
+def resolved(case, rounds=1):
+    return replay_resolver([case], rounds, no_progress).cases[0].answers
 
 
 @pytest.mark.parametrize(
@@ -91,17 +97,17 @@ def test_transcripts_are_taken_in_turn(write_cases, tmp_path):
     takes = [[{"speaker": "clinician", "text": f"Come back to see me in {n} weeks."}] for n in ("two", "three")]
     [read] = read_cases(write_cases({"id": "c", "consulted_on": "2026-09-14", "transcripts": takes}))
     assert [json.loads(question(read, n, tmp_path))["utterances"] for n in (1, 2, 3)] == [*takes, takes[0]]
-    assert [ask_resolver(read, n).day for n in (1, 2, 3)] == ["2026-09-28", "2026-10-05", "2026-09-28"]
+    assert [answer.day for answer in resolved(read, 3)] == ["2026-09-28", "2026-10-05", "2026-09-28"]
 
 
 def test_audio_is_found_beside_the_cases_and_needs_a_command(write_cases, tmp_path):
     (tmp_path / "c.wav").touch()
     [read] = read_cases(write_cases({"id": "c", "consulted_on": "2026-09-14", "audio": "c.wav", "expected": None}))
     assert json.loads(question(read, 1, tmp_path))["audio"] == str(tmp_path / "c.wav")
-    assert "needs --command" in ask_resolver(read, 1).error
+    assert "needs --command" in resolved(read)[0].error
 
 
 def test_a_crash_of_the_resolver_is_an_error(write_cases, monkeypatch):
     monkeypatch.setattr(pipeline, "resolve", lambda utterances, consulted_on: int(SPOKEN))
     [read] = read_cases(write_cases(case("c", expected=None)))
-    assert ask_resolver(read, 1) == Answer(error="the resolver raised ValueError")
+    assert resolved(read)[0] == Answer(error="the resolver raised ValueError")

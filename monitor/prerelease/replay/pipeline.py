@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import chain
@@ -11,7 +12,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from monitor.dates import resolve, rewrite
+from monitor.dates import Utterance, resolve, rewrite
 from monitor.dates.cases import Case
 from monitor.prerelease.shell import run_command
 
@@ -24,7 +25,7 @@ _QUOTED_BYTES = 12
 
 @dataclass(frozen=True)
 class Answer:
-    """An `error` is in our words alone: whatever a pipeline prints may quote the transcript."""
+    """`error` never repeats what a pipeline printed, since that may quote the transcript."""
 
     day: str | None = None  # YYYY-MM-DD
     rule: str | None = None
@@ -37,8 +38,7 @@ def digest(line: str | None) -> str | None:
     return None if line is None else hashlib.sha256(line.encode(errors="replace")).hexdigest()
 
 
-def ask_resolver(case: Case, round_: int) -> Answer:
-    utterances = case.transcripts[(round_ - 1) % len(case.transcripts)] if case.transcripts else case.utterances
+def ask_resolver(case: Case, utterances: Sequence[Utterance]) -> Answer:
     if case.audio and not utterances:
         return Answer(error="the case has only audio, which needs --command")
     try:

@@ -1,7 +1,7 @@
 """Every case in every round."""
 
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, cycle, islice
 from pathlib import Path
 from threading import Event
 
@@ -14,9 +14,11 @@ from monitor.progress import Progress
 
 
 def replay_resolver(cases: Sequence[Case], rounds: int, show: Progress) -> Replay:
+    """The resolver is a pure function, so it reads each transcript once, however many rounds use it."""
     replayed = []
     for case in cases:
-        replayed.append(Replayed(case, tuple(ask_resolver(case, round_) for round_ in range(1, rounds + 1))))
+        answers = [ask_resolver(case, utterances) for utterances in case.transcripts[:rounds] or [case.utterances]]
+        replayed.append(Replayed(case, tuple(islice(cycle(answers), rounds))))
         show(len(replayed), len(cases))
     return Replay(tuple(replayed), rounds)
 
