@@ -133,7 +133,7 @@ class Monitor:
 
 
 def _frame(columns: Sequence[str], rows: Iterable[Sequence[Any]], types: dict[str, str] = COUNT_TYPES) -> "DataFrame":
-    """The types are stated, so that a table with no rows filters and adds up like any other."""
+    """The column types are stated, so that an empty table can be filtered and summed like any other."""
     import pandas  # A third of a second, which no command needs to spend.
 
     frame = pandas.DataFrame(list(rows), columns=list(columns))

@@ -60,7 +60,7 @@ def checkup(job: Job, send: bool) -> Iterator[Finding]:
 
 
 def _restarted(job: Job) -> Iterator[Finding]:
-    """The findings of the last attempt, with those that came before a failure."""
+    """The database's findings. A cancelled read starts again, and one that fails keeps what it had found so far."""
     findings: list[Finding] = []
 
     def attempt() -> None:
@@ -109,7 +109,7 @@ def _database(job: Job) -> Iterator[Finding]:
 
 
 def _reader(meter: Meter) -> Iterator[Finding]:
-    """On the latest drafts, however old they are."""
+    """Try the reader on the latest drafts, however old they are."""
     config, words = meter.config, Words(meter.config)
     latest = meter.history.last_draft(before=meter.clock)
     if latest is None:

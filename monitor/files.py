@@ -25,6 +25,12 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text.", "Save it with the encoding UTF-8.") from None
 
 
+def odd_space(text: str) -> str:
+    """A hint for a syntax error, if the text holds a space that looks ordinary but is not."""
+    names = {"\xa0": "a no-break space", "\u202f": "a no-break space", "\u3000": "a full-width space"}
+    return next((f" (there is {names[each]} nearby: retype it as a plain one)" for each in text if each in names), "")
+
+
 def write_atomically(
     path: Path, content: str | bytes | Iterable[bytes], *, private: bool = False, replace: bool = True
 ) -> None:
@@ -54,9 +60,9 @@ def write_atomically(
 
 @contextmanager
 def new_private_file(path: Path) -> Iterator[IO[bytes]]:
-    """Refuse at once a path that is taken or cannot be written. The file appears, as 0600, when the block ends well.
+    """Refuse at once a path that is taken or cannot be written. The file appears, as 0600, if the block succeeds.
 
-    Until then its content has no name, so that not even a kill during the block leaves any behind.
+    Until then the content is in an unnamed temporary file, so that even a kill leaves nothing behind.
     """
     if os.path.lexists(path):
         raise _exists(path)
@@ -68,6 +74,17 @@ def new_private_file(path: Path) -> Iterator[IO[bytes]]:
             write_atomically(path, content, private=True, replace=False)
     except OSError as error:
         raise _unwritable(path, error) from None
+
+
+def check_destinations(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Refuse, before any slow work, to write over a folder or an input. None is an option that was not given."""
+    taken = {os.path.realpath(path) for path in inputs if path}
+    for path in filter(None, outputs):
+        if path.is_dir():
+            raise InputError(f"{path} is a folder.", "Name a file to write.")
+        if os.path.realpath(path) in taken:
+            raise InputError(f"Writing {path} would replace a file that this run uses.", "Name another file.")
+        taken.add(os.path.realpath(path))
 
 
 def _exists(path: Path) -> InputError:

@@ -1,9 +1,9 @@
-"""How long work tells its caller how far it has come."""
+"""The callback by which slow work reports its progress."""
 
 from collections.abc import Callable
 
 Progress = Callable[[float, float], None]
-"""Takes how much is done, and of how much."""
+"""Takes the amount done and the total."""
 
 
 def no_progress(done: float, total: float) -> None:

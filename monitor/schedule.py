@@ -1,4 +1,4 @@
-"""Staying up and calling the job on a cron line. One thread waits and runs in turn, so two runs cannot overlap."""
+"""Calls the job at the times of a cron line. One thread waits and runs in turn, so two runs cannot overlap."""
 
 import signal
 from collections.abc import Callable, Iterator
@@ -7,7 +7,6 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from queue import Empty, SimpleQueue
 
 from monitor.cron import next_run
-from monitor.errors import MonitorError
 
 RETRY_DELAYS = tuple(timedelta(minutes=minutes) for minutes in (1, 2, 4, 8, 16, 32, 60))
 CLOCK_CHECK_SECONDS = 60.0
@@ -36,16 +35,13 @@ def serve(cron: str, zone: tzinfo, run: Callable[[], bool], say: Callable[[str],
 def _succeeds(run: Callable[[], bool], say: Callable[[str], None]) -> bool:
     try:
         return run()
-    except MonitorError as error:
-        say(f"Error: {error}")
-    except Exception as error:
-        # An unforeseen exception's message may quote a note or a password.
-        say(f"Error: the run raised {type(error).__name__}.")
-    return False
+    except OSError as error:
+        say(f"Error: the run could not be started: {error.strerror}.")
+        return False
 
 
 def _sleep_until(due: datetime, stops: SimpleQueue[int]) -> None:
-    # In short spells, since a timer stands still while the machine is suspended.
+    # Sleep a minute at a time, since a timer stands still while the machine is suspended.
     while stops.empty() and (left := (due - datetime.now(UTC)).total_seconds()) > 0:
         with suppress(Empty):
             stops.put(stops.get(timeout=min(left, CLOCK_CHECK_SECONDS)))
@@ -53,7 +49,7 @@ def _sleep_until(due: datetime, stops: SimpleQueue[int]) -> None:
 
 @contextmanager
 def _stop_signals() -> Iterator[SimpleQueue[int]]:
-    """The signals that have come. It is a SimpleQueue because a signal handler may not take a lock."""
+    """Yield a queue that receives SIGTERM and SIGINT. It is a SimpleQueue because a handler may not take a lock."""
     stops: SimpleQueue[int] = SimpleQueue()
     earlier = {
         each: signal.signal(each, lambda number, _: stops.put(number)) for each in (signal.SIGTERM, signal.SIGINT)

@@ -1,6 +1,7 @@
 """A TOML file checked against a pydantic schema, with every mistake reported at once and no value quoted."""
 
 import difflib
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -9,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from monitor.errors import InputError
-from monitor.files import read_text
+from monitor.files import odd_space, read_text
 
 
 class Section(BaseModel):
@@ -20,11 +21,14 @@ Schema = TypeVar("Schema", bound=BaseModel)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
+        place = re.search(r"at line (\d+), column (\d+)", str(error))
+        culprit = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
         raise InputError(
-            f"{path} is not valid TOML: {error}.",
+            f"{path} is not valid TOML: {error}{odd_space(culprit)}.",
             'Correct that line. Text goes in straight quotes ("like this"), and a key or [section] appears once.',
         ) from None
 
@@ -50,6 +54,8 @@ def _describe(schema: type[BaseModel], details: ErrorDetails) -> str:
             problem = f"needs double brackets, as [[{key}]]"
         case "tuple_type" | "list_type":
             problem = 'must be a list, in square brackets: ["like this"]'
+        case "int_type" | "float_type" | "bool_type" if isinstance(details["input"], str):
+            problem = details["msg"].replace("Input should", "must") + ", without quotes"
         case "model_type":
             problem = "must be a section of keys"
         case _:

@@ -78,6 +78,9 @@ def test_every_mistake_is_reported_at_once(read):
         ('["team@example.org"]', '["a@example.org, b@example.org"]', "email.to[1]: must be one address"),
         ("[schedule]", '[[events]]\nweek = "2025-W53"\nkind = "exclude"\n[schedule]', "events[1].week: 2025 has no"),
         ('"Asia/Tokyo"', "“Asia/Tokyo”", "straight quotes"),
+        ('= "Asia/Tokyo"', '=\xa0"Asia/Tokyo"', "a no-break space"),
+        ("timezone =", "timezone\u3000=", "a full-width space"),
+        ("corrected = 96", 'corrected = "96"', "baseline.corrected: must be a valid integer, without quotes"),
     ],
 )
 def test_a_mistake_names_its_key(read, find, replace, said):

@@ -16,7 +16,7 @@ from monitor.errors import MonitorError
 UNEXPECTED_FAILURE = 70
 
 app = typer.Typer(
-    help="How often did clinicians have to correct the AI's next-appointment line?",
+    help="How often do clinicians correct what a clinical AI drafted?",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,

@@ -14,7 +14,7 @@ def check(
     as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check the config, the role, the columns, the reader and the mail settings."""
+    """Check the set-up. Tries the config, the role, the columns, the reader and the mail settings."""
     config = load_config(config_path)
 
     from monitor.api import Monitor

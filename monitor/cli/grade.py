@@ -20,14 +20,10 @@ def grade(
     paths: Annotated[
         list[Path], typer.Argument(metavar="SCENARIO...", help="JSON, JSON Lines or YAML files, or folders of them.")
     ],
-    pass_percent: Annotated[
-        float, Option(min=0, max=100, help="The percentage of its points that a scenario needs.")
-    ] = 50,
+    pass_percent: Annotated[float, Option(min=0, max=100, help="The percentage that a scenario must score.")] = 50,
     html: Annotated[Path | None, Option(help="Write a page of the transcripts, with the quotes highlighted.")] = None,
     junit: Annotated[Path | None, Option(help="Write JUnit XML.")] = None,
-    save: Annotated[
-        Path | None, Option(help="Write the scenarios with their decisions, to score again offline.")
-    ] = None,
+    save: Annotated[Path | None, Option(help="Write the scenarios and decisions, to score again offline.")] = None,
     labels: Annotated[Path | None, Option(help="Measure the grader against your own labels.")] = None,
     lint: Annotated[bool, Option("--lint", help="Check the rubrics, and grade nothing.")] = False,
     url: Annotated[str | None, Option(help="An OpenAI-compatible API. Transcripts are sent to it.")] = None,
@@ -37,18 +33,17 @@ def grade(
     concurrency: Annotated[int, Option(min=1, max=256, help="Requests in flight at once.")] = 4,
     timeout: Annotated[float, Option(min=0.01, max=3600, help="Seconds for an answer.")] = 120,
     max_characters: Annotated[int, Option(min=1, help="A longer transcript is ungraded, and not sent.")] = 400_000,
-    cache: Annotated[Path, Option(help="The folder of decisions already paid for. They quote the transcripts.")] = Path(
-        ".grading-cache"
-    ),
+    cache: Annotated[Path, Option(help="Where decisions, with their quotes, are kept.")] = Path(".grading-cache"),
     no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")] = False,
     config: ConfigPath = DEFAULT_CONFIG,
     as_json: AsJson = False,
 ) -> None:
     """Grade conversations against a rubric, checking every quote. Exits with 1 unless all pass."""
+    from monitor.files import check_destinations, write_atomically
     from monitor.prerelease.grading import results
+    from monitor.prerelease.grading.documents import format_of
     from monitor.prerelease.grading.labels import compare, read_labels
-    from monitor.prerelease.grading.loading import load_scenarios, scenario_files
-    from monitor.prerelease.grading.outputs import Outputs
+    from monitor.prerelease.grading.loading import load_scenarios, save_scenarios, scenario_files
     from monitor.prerelease.grading.scoring import score
 
     files = scenario_files(paths, labels)
@@ -56,8 +51,9 @@ def grade(
         if html or junit or save or labels:
             raise InputError("--lint grades nothing, so it takes no --html, --junit, --save or --labels.", "Run twice.")
         raise typer.Exit(_lint(files, as_json))
-    outputs = Outputs(html, junit, save)
-    outputs.check([*files, config, labels])
+    if save:
+        format_of(save)  # Refuses an unknown one before any model is paid.
+    check_destinations([html, junit, save], [*files, config, labels])
     scenarios = load_scenarios(files)
     labelled = read_labels(labels, scenarios) if labels else None
 
@@ -89,13 +85,19 @@ def grade(
 
     grades = [score(scenario, decisions[scenario.id], pass_percent) for scenario in scenarios]
     agreement = compare(grades, labelled) if labelled else None
-    outputs.write(grades, agreement)
+    if save:
+        save_scenarios([each.recorded() for each in grades], save)
+    if junit:
+        write_atomically(junit, results.as_junit(grades))
+    if html:
+        from monitor.prerelease.grading.page import render_page
+
+        write_atomically(html, render_page(grades, agreement), private=True)
+        remark(f"Wrote {html}. It holds the transcripts.")
     if as_json:
         print_json(results.as_json(grades, agreement))
     else:
         _print_grades(grades, agreement)
-    if html:
-        remark(f"Wrote {html}. It holds the transcripts.")
     if not all(each.passed for each in grades):
         raise typer.Exit(CHECK_FAILED)
 

@@ -24,8 +24,7 @@ def mutate(
 
     Works on copies of the project. Exits 1 unless every mutation is caught.
     """
-    from monitor.files import write_atomically
-    from monitor.prerelease.destinations import check_destinations
+    from monitor.files import check_destinations, write_atomically
     from monitor.prerelease.mutation import report
     from monitor.prerelease.mutation.plan import read_plan
     from monitor.prerelease.mutation.trial import run_trial

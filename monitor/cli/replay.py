@@ -69,11 +69,9 @@ def replay(
     Exits 1 on a disagreement, an error, drift, too many missed dates, or a case that no longer passes.
     """
     from monitor.dates.cases import read_cases
-    from monitor.files import write_atomically
-    from monitor.prerelease.destinations import check_destinations
+    from monitor.files import check_destinations, write_atomically
     from monitor.prerelease.replay import report
-    from monitor.prerelease.replay.changes import read_earlier
-    from monitor.prerelease.replay.gate import judge
+    from monitor.prerelease.replay.gate import judge, read_earlier
     from monitor.prerelease.replay.pipeline import Command
     from monitor.prerelease.replay.rounds import replay_command, replay_resolver
 

@@ -50,7 +50,7 @@ def backfill(
     as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure afresh and store every week that the dates touch; write one report and a CSV."""
+    """Measure and store past weeks. Takes every week that the dates touch, and writes one report and a CSV."""
     with monitoring(config_path, as_of) as clinic:
         outcome = clinic.backfill(first_day, last_day, replace=replace)
     if day_from(last_day, "--to") > (last := outcome.report.last.week).sunday:
@@ -60,7 +60,7 @@ def backfill(
 
 
 def show_outcome(outcome: "Outcome", as_json: bool) -> int:
-    """Returns the exit code."""
+    """Print the restated weeks and the report, and return the exit code."""
     from monitor.cli.showing import show_report
 
     for restatement in outcome.restatements:

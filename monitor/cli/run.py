@@ -22,7 +22,7 @@ def run(
     as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:
-    """The scheduled job: catch up, measure, judge, store and deliver. Safe to repeat."""
+    """Do the weekly job: measure, judge, store and send. It catches up on missed weeks, and is safe to repeat."""
     with monitoring(config_path, as_of) as clinic:
         outcome = clinic.run(resend=resend, dry_run=dry_run)
     if not outcome.is_new:
@@ -50,7 +50,7 @@ def schedule(config_path: ConfigPath = DEFAULT_CONFIG) -> None:
     from monitor.schedule import serve
 
     def run_once() -> bool:
-        # A process of its own reads the config afresh and gives its memory back. In its own session, Ctrl-C spares it.
+        # A new process rereads the config and frees its memory at the end. Its own session shields it from Ctrl-C.
         command = [sys.executable, "-m", "monitor", "run", "--config", str(config_path)]
         return subprocess.run(command, stdin=subprocess.DEVNULL, start_new_session=True).returncode in (0, BROKEN)
 

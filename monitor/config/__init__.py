@@ -4,23 +4,12 @@ import os
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import (
-    Field,
-    PlainValidator,
-    model_validator,
-)
+from pydantic import Field, PlainValidator, model_validator
 
 from monitor.config.fields import WatchedField, clashes
 from monitor.config.history import History
 from monitor.config.services import Database, Email, Grader, Heartbeat, Prometheus, Schedule, Webhook
-from monitor.config.values import (
-    Language,
-    Location,
-    Text,
-    Texts,
-    Whole,
-    Zone,
-)
+from monitor.config.values import Language, Location, Text, Texts, Whole, Zone
 from monitor.errors import InputError
 from monitor.rates import Rate
 from monitor.toml import Section, read_toml, validate

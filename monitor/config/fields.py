@@ -26,7 +26,7 @@ class WatchedField(Section):
 
 
 def clashes(fields: Sequence[WatchedField], history: History) -> Iterator[str]:
-    """What keeps the fields from being told apart, from one another or from the line."""
+    """An error for each name, label or column that a field shares with another field, the line or history.ignore."""
     if len(fields) > MOST_FIELDS:
         yield f"fields: there are {len(fields)}, and at most {MOST_FIELDS} can be watched. Keep those that matter most"
         return

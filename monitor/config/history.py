@@ -4,13 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    Field,
-    StrictBool,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    model_validator,
-)
+from pydantic import Field, StrictBool, ValidationError, ValidatorFunctionWrapHandler, model_validator
 from pydantic_core import InitErrorDetails
 
 from monitor.config.layouts import LAYOUTS, PLAIN, Layout, Shape
@@ -78,7 +72,7 @@ class History(Section):
     @model_validator(mode="wrap")
     @classmethod
     def _keys_agree(cls, data: Any, check_each_key: ValidatorFunctionWrapHandler) -> Self:
-        """Report keys that contradict one another in the same go as keys that are wrong alone."""
+        """Report keys that contradict one another together with keys that are wrong in themselves."""
         data = _with_defaults(data) if isinstance(data, dict) else data
         mistakes: list[Any] = [
             InitErrorDetails(type="value_error", loc=(key,), input=None, ctx={"error": problem})

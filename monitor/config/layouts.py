@@ -21,7 +21,7 @@ class Layout:
     title: str
     shape: Shape
     defaults: Mapping[str, str] = field(default_factory=dict)
-    """For keys of [history]. With a `payload`, the note's columns lie inside that JSON or YAML."""
+    """Defaults for keys of [history]. With a `payload`, the note's columns lie inside that JSON or YAML."""
     is_version: str | None = None
     """SQL that leaves out deletions and the like."""
     created: tuple[str, ...] = ()
@@ -168,4 +168,4 @@ LAYOUTS = {
 }
 
 PLAIN = Layout("", Shape.WHOLE)
-"""What a config without `layout` has."""
+"""The layout of a config that names none."""

@@ -2,11 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import (
-    Field,
-    SecretStr,
-    StrictBool,
-)
+from pydantic import Field, SecretStr, StrictBool
 
 from monitor.config.values import Address, Addresses, Location, SecretUrl, Text, Texts, Whole
 from monitor.toml import Section

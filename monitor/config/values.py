@@ -50,14 +50,18 @@ def _address(text: str) -> str:
     return text
 
 
-def _web_address(url: SecretStr) -> SecretStr:
+def is_web_address(url: str) -> bool:
     try:
-        parts = urlsplit(url.get_secret_value())
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-            return url
-    except ValueError:
-        pass  # Its message would quote the secret.
-    raise ValueError("must be a URL that starts with https:// or http://")
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:  # Not passed on, since its message would quote the URL, which may be a secret.
+        return False
+
+
+def _web_address(url: SecretStr) -> SecretStr:
+    if not is_web_address(url.get_secret_value()):
+        raise ValueError("must be a URL that starts with https:// or http://")
+    return url
 
 
 def by_mailbox(addresses: Iterable[str]) -> dict[str, str]:

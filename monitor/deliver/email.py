@@ -64,12 +64,12 @@ def _set_text(part: EmailMessage, text: str, subtype: str) -> None:
 
 
 def _ascii_mailbox(address: str) -> str:
-    """Sending refuses an address that this alters. Refusing it while composing would hold up the other recipients."""
+    """A non-ASCII address is refused later, when it is sent. Refusing it here would hold up the other recipients."""
     return mailbox_of(address).encode("ascii", "replace").decode()
 
 
 def sender_domain(settings: config.Email) -> str:
-    """Stands wherever the standard library would look up this machine's name and give it away."""
+    """Used in place of this machine's name, which the standard library would look up and give away."""
     return _ascii_mailbox(settings.sender).rpartition("@")[2]
 
 

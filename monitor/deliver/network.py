@@ -15,7 +15,7 @@ class RefusedError(DeliveryError):
 
 
 def why_failed(error: BaseException) -> str:
-    """Our own words. An exception's message may quote a secret URL, or whatever the server chose to say."""
+    """The cause in our own words, since an exception's message may quote a secret URL or the server's reply."""
     if isinstance(error, ssl.SSLCertVerificationError):
         # What follows a comma is the host's name, which can be the secret part of a URL.
         return f"its certificate could not be verified ({error.verify_message.partition(',')[0]})"

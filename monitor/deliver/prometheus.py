@@ -58,7 +58,7 @@ def _gauges(week: Mapping[str, Any], last_success: datetime | None) -> Iterator[
 
 
 def _by_label(label: str, named: Mapping[str, Mapping[str, int]], counts: Iterable[str]) -> Iterator[str]:
-    """Under names of their own, so that a sum over the line's series counts nothing twice."""
+    """Gauges by field or segment. They have their own names, so that summing the line's counts nothing twice."""
     for count in counts if named else ():
         values = {f"{{{label}={_quoted(name)}}}": figures[count] for name, figures in named.items()}
         yield _gauge(f"{label}_{count}", f"The reported week's {count} count, by {label}.", values)

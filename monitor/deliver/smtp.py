@@ -142,7 +142,7 @@ def _wait_for_answers(smtp: smtplib.SMTP, seconds: float) -> None:
 
 
 def _token(command: str) -> str:
-    """What the command prints is never shown, since it may hold a secret."""
+    """Run email.token_command. What it prints is never shown, since it may hold a secret."""
     try:
         ran = subprocess.run(command, shell=True, stdin=subprocess.DEVNULL, capture_output=True, timeout=TOKEN_SECONDS)
     except subprocess.TimeoutExpired:

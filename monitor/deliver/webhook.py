@@ -61,7 +61,7 @@ def _for_slack(text: str) -> str:
 
 
 def _for_google_chat(text: str) -> str:
-    # It has no escapes, so a sign that would open a mention, a link or a style gives way to its full-width twin.
+    # Google Chat has no escapes, so a sign that would open a mention, a link or a style is made full-width.
     return re.sub(r"<(?=[^\s\d])|(?<!\w)[*_~`](?=\S)", lambda sign: chr(ord(sign[0]) + TO_FULL_WIDTH), text)
 
 

@@ -85,7 +85,7 @@ def _versions(dice: Random, right: Version, seen: Visit, edited: dict[str, str],
 
 
 def _fields(record_id: int) -> tuple[dict[str, str], dict[str, str]]:
-    """Each field as drafted, and those that a person changes. They have dice of their own, and no planted cause."""
+    """Each field as drafted, and those that a person changes. No cause is planted in the fields."""
     dice = Random(FIELDS_SEED + record_id)
     texts = {name: dice.choice(pairs) for name, pairs in FIELDS.items()}
     edited = {name: after for name, (_, after) in texts.items() if dice.random() < FIELD_RATES[name]}

@@ -1,4 +1,4 @@
-"""The alerts that have been dealt with, so that none is sent twice though every run judges all the weeks anew."""
+"""The alerts already sent or passed over. Every run judges all the weeks anew, and must not send one twice."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -29,7 +29,7 @@ class Definition:
     counting: str = ""
     """The settings that say what is counted."""
     reading: str = ""
-    """What seldom alters a count: the reader's version, or for a field the other fields, which may lie inside it."""
+    """What alters a count only now and then: the reader's version or, for a field, the other fields' labels."""
     labels: dict[str, str | None] = field(default_factory=dict)
     """What each breakdown is made from; None if there is no such breakdown."""
     fields: dict[str, "Definition"] = field(default_factory=dict)

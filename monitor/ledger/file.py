@@ -117,7 +117,7 @@ def _is_whole(ledger: Connection, version: int) -> bool:
 
 
 def _migrate(ledger: Connection, version: int) -> None:
-    """In one transaction, so that a kill leaves the old format or the new."""
+    """Bring the ledger to today's format in one transaction, so that a kill leaves the old format or the new."""
     if steps := "".join(STEPS[version:]):
         ledger.executescript(
             f"BEGIN; {steps} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT"

@@ -23,7 +23,7 @@ LATEST = """
     ) USING (id)
     WHERE place = 1
 """
-"""Of each week under each definition, the measurement that saw the most of the history."""
+"""For each week and definition, the measurement that saw the most of the history."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Earlier:
 
     key: str
     definition: Definition | None
-    """None for those of format 1."""
+    """None if format 1 stored them, which kept only the key."""
     weeks: dict[Week, Measurement]
 
 
@@ -40,7 +40,7 @@ class Earlier:
 class Stored:
     current: dict[Week, Measurement]
     earlier: list[Earlier]
-    """The one used last comes first. Empty once `current` has all their weeks."""
+    """The definition that was used last comes first. Empty once `current` has all their weeks."""
 
 
 def load(ledger: Connection, config: Config, clock: datetime) -> Stored:

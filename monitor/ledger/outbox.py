@@ -12,7 +12,7 @@ from monitor.weeks import Week
 
 @dataclass(frozen=True)
 class Message:
-    """There is only ever one for a week, purpose, channel and recipient."""
+    """The outbox holds at most one message for each week, purpose, channel and recipient."""
 
     week: Week
     purpose: str
@@ -21,7 +21,7 @@ class Message:
     """A mailbox in lower case. Empty for the webhook, whose URL is a secret."""
     body: bytes
     route: str = ""
-    """Stands for the channel's settings. A message that was refused is tried again only by another route."""
+    """A digest of the channel's settings. A refused message is tried again only once they have changed."""
 
 
 def enqueue(ledger: Connection, messages: Iterable[Message]) -> None:

@@ -1,7 +1,7 @@
 """What readers have been told of each week, and when a run last succeeded.
 
-Only --as-of can report a week that has not ended. That must not cost readers the report that is due when it does end,
-so the note of it lapses then. `now` is the database's clock, which a machine with a wrong clock cannot move.
+With --as-of, a week can be reported before it has ended. The record of such a report lapses at the week's end, so that
+readers still get the real one. `now` is the database's clock, which a machine with a wrong clock cannot move.
 """
 
 from dataclasses import dataclass

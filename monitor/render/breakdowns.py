@@ -23,7 +23,7 @@ DELAY_STEPS = (15, 60, 24 * 60, 3 * 24 * 60)
 
 
 def breakdowns(report: Report, watched: Sequence[Watched], words: Words) -> list[Part]:
-    """A part with nothing to say is left out. Of the fields, those that moved come first."""
+    """The report's parts in order: fields that moved, the line, then other fields. Empty parts are left out."""
     line, *fields = watched
     fields = sorted(fields, key=lambda each: -each.urgency)[:MOST_FIELDS_BROKEN_DOWN]
     moved = [each for each in fields if each.urgency or each.verdict.standing_out]
@@ -69,7 +69,7 @@ def rules_by_kind(figures: Figures) -> dict[str, Counter[str]]:
 
 
 def merge_small(segments: Mapping[str, Rate], other: str) -> dict[str, Rate]:
-    """A site with a handful of records could point to a patient."""
+    """Pool the sites that have only a handful of records, since naming one could point to a patient."""
     merged: dict[str, Rate] = {}
     for name, rate in segments.items():
         shown = name if rate.of >= LEAST_RECORDS_TO_NAME_A_SITE else other
@@ -181,7 +181,7 @@ def _kinds(report: Report, pool: Figures, words: Words) -> Iterator[RowChart]:
 
 
 def _delay(report: Report, weeks: Sequence[Judged], words: Words) -> Iterator[RowChart]:
-    """From settled weeks, as a provisional one has had no time for slow corrections."""
+    """How soon corrections come. Only settled weeks count, as the others have had no time for slow corrections."""
     delays = Counter[int]()
     for judged in weeks:
         for correction, count in judged.figures.corrections.items():

@@ -11,7 +11,7 @@ from monitor.render.words import Words, label
 
 
 def checks(report: Report, watched: Sequence[Watched], words: Words) -> list[Check]:
-    """Only a check that ran and passed is ticked."""
+    """The failed checks first. Only a check that ran and passed is ticked."""
     last = report.last
     faults = dict.fromkeys(fault for each in watched if each.last for fault in each.last.faults)
     failed = [Check(False, f"{fault_message(fault, words)} {fault_hint(fault, words)}") for fault in faults]

@@ -24,7 +24,7 @@ MOST_BYTES = 68_000
 MOST_MARKS = 2
 MOST_SMALL_CHARTS = 12
 MOST_STEADY_ROWS = 6
-"""With more, their verdict is said once for all of them."""
+"""With more steady fields than this, "no clear change" is said once for all of them."""
 ALERTS_AND_ROWS = ((300, 50), (120, 12), (48, 12), (24, 12), (16, 4), (4, 4))
 """How many of each to show, tried in turn until the email is small enough."""
 
@@ -58,7 +58,7 @@ def report_email(report: Report) -> ReportEmail:
 
 
 def failure_notice(config: Config, week: Week, error: MonitorError | None) -> tuple[str, str]:
-    """A subject and a text. Without the error, it is one plain line."""
+    """The subject and text of the email about a failed run. Without the error, the text is one plain line."""
     words = Words(config)
     dates = words.dates(week)
     text = words("failure.cause", dates=dates, error=error) if error else words("failure.plain", dates=dates)
@@ -77,7 +77,6 @@ def _ever_shorter(report: Report) -> Iterator[ReportEmail]:
     values: dict[str, Any] = {
         "language": report.config.language,
         "words": words,
-        "is_synthetic": report.is_synthetic,
         "title": words("email.title", dates=words.dates(report.last.week)),
         "head": head,
         "chart": chart,

@@ -13,10 +13,6 @@ from monitor.render.words import Words, label, percent
 MOST_ALSO_IN_SUBJECT = 2
 
 
-def subject(report: Report) -> str:
-    return headline(report, report.words).subject
-
-
 def headline(report: Report, words: Words) -> Headline:
     if report.period:
         return period_headline(report, report.period, words)
@@ -24,7 +20,7 @@ def headline(report: Report, words: Words) -> Headline:
     lead = leading(watched)
     rate, figure, caption = lead.rate, "", ""
     if rate.of:
-        is_handful = lead.state == "too_few"  # whose percentage, in large type, would alarm for nothing
+        is_handful = lead.state == "too_few"  # A percentage of so few, in large type, would only alarm.
         figure = words.count(rate) if is_handful else percent(rate.value)
         key = f"caption.{lead.figure}{'_after_count' * is_handful}"
         caption = words(key, count=rate.count, of=rate.of, name=lead.name)

@@ -39,7 +39,7 @@ def news(report: Report, watched: Sequence[Watched], words: Words) -> list[Notic
 
 
 def message(report: Report, alert: Alert) -> str:
-    """An alert for the JSON and for chat, in the very words of the email that told it."""
+    """An alert's text for the JSON and for chat, word for word as in its email."""
     is_news = not report.period and alert in report.news
     alerts = _in_order(report.news if is_news else [each for each in report.verdict.alerts if each.week == alert.week])
     return str(_told(report, alert, alerts[: alerts.index(alert)], report.words))
@@ -52,7 +52,7 @@ def records_command(since: Week, until: Week, field: str | None = None, segment:
 
 
 def _quoted(name: str) -> str:
-    """For a shell, on one line: what cannot be printed steps out of the quotes, as $'\\x0a'."""
+    """Quote a name for a shell, on one line. An unprintable character is written as $'\\x0a'."""
     return UNPRINTABLE.sub(
         lambda run: "'$'\\x" + run[0].encode().hex("x").replace("x", "\\x") + "''", shlex.quote(name)
     )
@@ -63,7 +63,7 @@ def _in_order(alerts: Sequence[Alert]) -> list[Alert]:
 
 
 def in_context(told: Notice, alert: Alert, report: Report, is_line_understood: bool = False) -> Notice:
-    """Says what an alert is about and when its figures are from, where the headline's would be assumed."""
+    """Add the alert's subject and date, where they differ from the headline's."""
     words, text = report.words, told.text
     if alert.kind == "scorer":
         return told
@@ -80,7 +80,7 @@ def in_context(told: Notice, alert: Alert, report: Report, is_line_understood: b
 
 
 def _in_hindsight(report: Report, period: Period, words: Words) -> list[Notice]:
-    """An incident's command lists all of its weeks, and one that has ended needs no lines for the config."""
+    """A period's alerts. An incident's command lists all its weeks, and one that is over gets no config advice."""
     incidents = {alert: each for each in period.incidents for alert in (each.alert, each.overall)}
     alerts, told = _in_order(once_for_each_fault(report.news)), []
     for place, alert in enumerate(alerts):
@@ -93,7 +93,7 @@ def _in_hindsight(report: Report, period: Period, words: Words) -> list[Notice]:
 
 
 def _told(report: Report, alert: Alert, before: Sequence[Alert], words: Words) -> Notice:
-    """Config lines that an alert before it has given are not repeated."""
+    """An alert with its advice, less the config lines that an alert `before` it has given."""
     if len(before) >= MOST_EXPLAINED:
         return replace(notice(report, alert, words), advice=[])
     given = {paste for earlier in before for _, paste in notice(report, earlier, words).advice if paste}
@@ -102,7 +102,7 @@ def _told(report: Report, alert: Alert, before: Sequence[Alert], words: Words) -
 
 
 def _explained(report: Report, alert: Alert, words: Words) -> Notice:
-    """The records come before any way to silence the alert."""
+    """An alert with its causes and advice. Listing the records is advised before any way to silence it."""
     told = notice(report, alert, words)
     if alert.kind == "rate_back":
         return told

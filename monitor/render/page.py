@@ -79,5 +79,5 @@ class Headline:
     figure: str = ""
     caption: str = ""
     remarks: list[str] = field(default_factory=list)
-    """What the figure must not be read without."""
+    """Warnings that are shown right beside the figure."""
     facts: list[str] = field(default_factory=list)

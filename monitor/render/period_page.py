@@ -27,7 +27,7 @@ STATES: dict[Trend | None, str] = {"rising": "higher", "falling": "fewer", "leve
 @dataclass(frozen=True)
 class PeriodPage:
     cards: int
-    """How many of the watched get a chart on the page. The rest get a line of `others`."""
+    """How many of the line and the fields get a chart. The rest get a line in `others`."""
     others: list[tuple[str, Look, str]]
     incidents: TextTable
     """The costliest first, where there are too many to print."""
@@ -99,14 +99,14 @@ def period_page(report: Report, period: Period, watched: Sequence[Watched], word
 
 
 def incident_sentences(report: Report, period: Period, words: Words) -> list[str]:
-    """For the terminal."""
+    """The table of incidents as sentences, for the terminal."""
     table = period_page(report, period, everything_watched(report), words).incidents
     named = ([f"{heading}: {cell}" for heading, cell in zip(table.headings, row, strict=True)] for row in table.rows)
     return [words("subject.separator").join(cells) for cells in named]
 
 
 def _look(change: Change, incidents: Sequence[Incident], words: Words, key: str) -> Look:
-    """An incident comes first, since a short one can vanish in the rate of a whole period."""
+    """The period's verdict. Incidents outrank the trend, since a short one can vanish in a whole period's rate."""
     if incidents:
         return Look("worse", "▲", words("period.incident_count", count=len(incidents)))
     unjudged = "unproven" if change.previous.of and change.rate.of else "unknown"
@@ -144,7 +144,7 @@ def _row(report: Report, period: Period, incident: Incident, names: dict[str | N
 
 
 def _broken(report: Report, words: Words) -> Iterator[str]:
-    """A field's broken weeks are named only where the line's were sound."""
+    """Which weeks were left out, and why. A field's broken week is named only if the line's was sound."""
     watched = everything_watched(report)
     general = {judged.week for judged in report.weeks if judged.faults}
     left_out = {

@@ -21,7 +21,7 @@ class Tick(NamedTuple):
 
 @dataclass(frozen=True)
 class Axis:
-    """From zero to a round number."""
+    """An axis from zero to a round number."""
 
     top: float
     ticks: list[Tick]
@@ -56,7 +56,7 @@ class Dot:
         return cls(rate.value, *rate.interval(), tone, text) if rate.of else cls(0, 0, 0, tone, text)
 
     def on(self, axis: Axis) -> "Dot":
-        """A value beyond the axis keeps its place there, and so is not drawn. A broken week's cross always is."""
+        """Scale to the axis. A dot beyond its end is not drawn, but a broken week's cross is moved to the end."""
         value = axis.at(self.value) if self.tone == "broken" else self.value / axis.top
         return replace(self, value=value, low=axis.at(self.low), high=axis.at(self.high))
 
@@ -88,7 +88,7 @@ class Calendar:
 @dataclass(frozen=True)
 class WeeklyChart:
     description: str
-    """For a reader who cannot see it."""
+    """The alternative text, for a reader who cannot see the chart."""
     dots: list[tuple[float, Dot]]
     pitch: float
     levels: list[Tick]
@@ -109,7 +109,7 @@ def weekly_chart(
     baseline: float | None = None,
     name: Callable[[float], str] = "{:.0%}".format,
 ) -> WeeklyChart:
-    """A broken or pale week does not get to squash the others."""
+    """The axis fits the sound weeks, so that a broken or pale one cannot flatten them."""
     sound = [dot for dot in dots.values() if dot.tone != "broken"]
     telling = [dot for dot in sound if not dot.is_pale] or sound
     axis = Axis.reaching(max([baseline or 0, *(dot.high for dot in telling)]), name)
@@ -129,7 +129,7 @@ class Row(NamedTuple):
     tone: Tone = "neutral"
     remark: str = ""
     interval: tuple[float, float] | None = None
-    """In place of the rate's own."""
+    """If given, it is drawn in place of the rate's own interval."""
 
 
 @dataclass(frozen=True)
@@ -145,7 +145,7 @@ class RowChart:
 
 
 def dot_charts(groups: dict[str, list[Row]], reference: Rate, words: Words) -> list[RowChart]:
-    """On a common axis. The long interval of a name with few records runs off its end."""
+    """A chart for each group, on a common axis. The long interval of a name with few records runs off its end."""
     rates = [row.rate for rows in groups.values() for row in rows]
     axis = Axis.reaching(max((min(rate.interval()[1], 1.5 * rate.value) for rate in rates), default=0))
 

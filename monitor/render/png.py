@@ -39,7 +39,7 @@ def large_png(chart: WeeklyChart) -> bytes:
 
 
 def small_png(chart: WeeklyChart) -> bytes:
-    """With no axes, for a field's row. It has no intervals either, so its highest week can reach the top."""
+    """The chart in a field's row. It has no axes or intervals, so its highest week can reach the top."""
     top = min(max([0.1, chart.baseline or 0, *(dot.value for _, dot in chart.dots if not dot.is_pale)]), 1)
     dots = [(x, replace(dot, value=dot.value / top)) for x, dot in chart.dots]
     chart = replace(chart, dots=dots, baseline=chart.baseline and chart.baseline / top)

@@ -27,7 +27,7 @@ class Report:
     proof: Proof
     verdict: Verdict
     weeks: list[Judged]
-    """Those that are drawn and listed, the reported one last."""
+    """The weeks that are drawn and listed, the reported one last."""
     news: list[Alert]
     """The alerts to tell the reader about."""
     folder: Path
@@ -66,7 +66,7 @@ class Report:
 
     @property
     def is_broken(self) -> bool:
-        """An `exclude` event says that the team knows of that week."""
+        """A broken week with an `exclude` event does not count, since the team knows of it."""
         reported = self.weeks if self.period else [self.last]
         return any(judged.status == "broken" and not judged.excluded for judged in reported)
 

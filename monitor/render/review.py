@@ -17,7 +17,7 @@ SYMBOLS = {"rising": "▲", "falling": "▼", "level": "●", None: "○"}
 
 
 def review_sentences(report: Report, words: Words) -> list[str]:
-    """To stand beside a fall in corrections, which may only mean that fewer drafts are read."""
+    """Shown beside a fall in corrections, which may only mean that fewer drafts are read."""
     review = review_trend(report.verdict, report.period.first if report.period else None)
     return [_untouched(review, words), _wait(review, words)] if review else []
 
@@ -80,7 +80,7 @@ def _against(now: str, before: str, way: Trend | None, words: Words) -> str:
 
 
 def _look(way: Trend | None, words: Words) -> Look:
-    """Either way can be good or bad, so neither has a colour."""
+    """A rise or a fall here can be good or bad, so neither has a colour."""
     return Look("neutral", SYMBOLS[way], words(f"trend.{way or 'unknown'}"))
 
 

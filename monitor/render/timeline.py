@@ -65,7 +65,7 @@ def timelines(report: Report, watched: Sequence[Watched], marked: Sequence[Mark]
 
 
 def key(report: Report, charts: Sequence[WeeklyChart], words: Words) -> Iterator[str]:
-    """Only what these charts show."""
+    """The entries of the charts' key, for only those marks that appear."""
     dots = [dot for chart in charts for _, dot in chart.dots]
     shown = {
         "key": True,

@@ -10,7 +10,7 @@ MOST_WEEKS_LISTED = 13
 
 
 def updates(report: Report, words: Words, *, in_full: bool) -> list[str]:
-    """The email leaves out a week that became final at the figure that was first reported."""
+    """One sentence for each update. The email omits a week that became final at the figure first reported."""
     lines = [words("updates.fresh_ledger")] if report.is_fresh_ledger and not in_full else []
     mixed = [words.dates(judged.week) for judged in report.weeks if judged.measurement.lost_and_gained]
     if mixed and in_full:

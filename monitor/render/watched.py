@@ -49,7 +49,7 @@ class Watched:
 
     @property
     def state(self) -> str:
-        """The key of its wording: the reported week's status, told more exactly where the news allows."""
+        """The key of its wording: the reported week's status, refined by the news into "still_higher" or "back"."""
         if self.last is None:
             return "not_measured"
         state, kinds = state_of(self.last), {alert.kind for alert in self.news}
@@ -103,5 +103,5 @@ def everything_watched(report: Report) -> list[Watched]:
 
 
 def leading(watched: Sequence[Watched]) -> Watched:
-    """The line, unless it is sound and a field has moved more urgently."""
+    """What the headline is about: the line, unless it is sound and a field has moved more urgently."""
     return watched[0] if watched[0].state == "broken" else max(watched, key=lambda each: each.urgency)

@@ -62,14 +62,13 @@ class Words(Formatter):
     def percent(self, rate: Rate) -> str:
         return percent(rate.value)
 
-    def interval(self, rate: Rate) -> str:
-        low, high = rate.interval()
+    def interval(self, rate: Rate, bounds: tuple[float, float] | None = None) -> str:
+        low, high = bounds or rate.interval()
         return self("number.range", low=percent(low), high=percent(high))
 
-    def with_interval(self, rate: Rate, interval: tuple[float, float] | None = None) -> str:
+    def with_interval(self, rate: Rate, bounds: tuple[float, float] | None = None) -> str:
         """9.6% (15 of 157), 95% interval 5.9% to 15.2%"""
-        low, high = map(percent, interval or rate.interval())
-        return self("number.with_interval", rate=rate, interval=self("number.range", low=low, high=high))
+        return self("number.with_interval", rate=rate, interval=self.interval(rate, bounds))
 
     def source(self, by: str, name: str) -> str:
         """A rule, segment, release or kind that a change comes from."""

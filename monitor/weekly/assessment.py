@@ -37,7 +37,7 @@ class Restatement:
 class Assessment:
     verdict: Verdict
     older: list[Judged]
-    """Weeks that exist only under an older definition. They are drawn, and compared with nothing measured now."""
+    """Weeks that exist only under an older definition. They are drawn, but not compared with the other weeks."""
     measurements: list[Measurement]
     """Every week that is measured or stored, even after the last one judged."""
     fresh: list[Measurement]

@@ -12,7 +12,7 @@ from monitor.weekly.restating import has_fewer_rows, holds_less, line_counts, re
 from monitor.weeks import Week
 
 TOLERATED_FROM_A_NEW_READER = 0.1
-"""A better reader moves a record here and there. A level that moves by less than this share is the same level."""
+"""A better reader counts a few records differently. Totals that differ by less than this share are comparable."""
 
 
 def carried_over(
@@ -52,7 +52,7 @@ def _is_thinned(old: Figures, new: Figures) -> bool:
 
 
 def _without_figures(measured: dict[Week, Measurement], thinned: set[Week]) -> dict[Week, Measurement]:
-    """Blank the weeks that a clean-up has reached: the longest run of oldest weeks of which half were thinned."""
+    """Blank the weeks that a clean-up has reached: from the oldest on, as far as half of them were thinned."""
     weeks = sorted(week for week, new in measured.items() if new.figures.records)
     so_far = accumulate(week in thinned for week in weeks)
     reached = [place for place, count in enumerate(so_far, 1) if weeks[place - 1] in thinned and 2 * count >= place]

@@ -53,7 +53,7 @@ def read_feed(meter: Meter, first: Week, last: Week) -> Feed:
 
 
 def _rows_missed(rows: Counter[date], newest_day: date, today: date) -> int:
-    """How many rows the whole days since the newest would have brought in a slow week. A usual weekend brings none."""
+    """How many rows a slow week would have had on the days since the newest row. None, if those are a usual weekend."""
     weeks = min((newest_day - min(rows, default=newest_day)).days // 7, WEEKS_OF_HABIT)
     if weeks < LEAST_WEEKS_OF_HABIT:
         return 0

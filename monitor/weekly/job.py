@@ -1,4 +1,4 @@
-"""What one command works with: its config, its clock, and its access to the history."""
+"""What one command works with: its config, its clock, the ledger and the history."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""What is news to readers, given what the ledger says that they have been told. Every command asks here."""
+"""What the next email must tell its readers, given the ledger's record of what they were told before."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -25,11 +25,11 @@ class News:
     """The weeks that no email has given yet, the reported one last. Empty when a run is repeated."""
     alerts: list[Alert] = field(default_factory=list)
     chat_alerts: list[Alert] = field(default_factory=list)
-    """The two differ when one channel failed to deliver an earlier alert."""
+    """For the webhook. They differ from the email's `alerts` if one channel failed to deliver an earlier alert."""
     passed_over: list[Alert] = field(default_factory=list)
     """Alerts that nobody was told of, and that are too old to be news."""
     told: dict[Week, Reported] = field(default_factory=dict)
-    """The last that earlier weeks' emails said of each week."""
+    """Each week's figure, as the earlier emails last gave it."""
     restated: dict[Week, Rate] = field(default_factory=dict)
     is_redefined: bool = False
     """The last email was made under another definition."""
@@ -38,7 +38,7 @@ class News:
 
 
 def weekly_news(config: Config, clock: datetime, ledger: Connection, assessment: Assessment) -> News:
-    """The news of the last week judged, and of missed weeks before it. If its email exists, the news that it had."""
+    """The news of the last week judged, and of any missed weeks. If its email was already made, the same news again."""
     verdict, now = assessment.verdict, assessment.database_time
     week, said = verdict.weeks[-1].week, reported.load(ledger, now)
     told = {each.week: each for each in said if each.told_in < week}
@@ -78,7 +78,7 @@ def weekly_news(config: Config, clock: datetime, ledger: Connection, assessment:
 
 
 def correction_news(ledger: Connection, assessment: Assessment) -> News:
-    """Repeating a correction sends nothing more, unless the figure has moved again."""
+    """The news for --resend. Repeating it sends nothing more, unless the figure has moved again."""
     judged = assessment.verdict.weeks[-1]
     said = [each for each in reported.load(ledger, assessment.database_time) if each.week == judged.week]
     if not said:

@@ -27,7 +27,7 @@ def refuse_emptied_ledger(config: Config) -> None:
 
 
 def refuse_ledger_of_another_database(config: Config, ledger: Connection) -> None:
-    """Even reading it would give the other clinic's figures."""
+    """This applies to commands that only read, too: they would show the other clinic's figures."""
     if (owner := _other_owner(config, ledger)) and owner[1] != _database(config):
         raise _belongs_to(config, owner[0])
 
@@ -74,7 +74,7 @@ def _other_owner(config: Config, ledger: Connection) -> tuple[Config, str] | Non
 
 
 def _can_share(config: Config, other: Config) -> bool:
-    """The ledger holds one verdict for a week, and one message about it for each reader and for the webhook."""
+    """Two configs can share a ledger if they reach the same verdicts, and nobody is due two different messages."""
     if any(getattr(other, key) != getattr(config, key) for key in KEYS_OF_THE_VERDICT):
         return False
     if config.webhook and other.webhook and config.webhook != other.webhook:
@@ -103,7 +103,7 @@ def _relative(path: Path, folder: Path) -> str:
 
 
 def _other_config(config: Config, folder: Path, name: str) -> Config | None:
-    """None if the name is this config's own, or that of a file which is gone."""
+    """Load the config of that name. None if it is this very config, or can no longer be loaded."""
     path = (folder.resolve() / name).resolve()
     with suppress(InputError):
         if config.path and path != config.path.resolve():

@@ -9,7 +9,7 @@ FEW_RECORDS = 2
 SHARE_OF_RECORDS_DISCARDED = 0.2
 """People discard some drafts in their first days. A provisional week that loses more than this has been pruned."""
 MOST_SAVES_LOST_WITH_A_RECORD = 4
-"""Times the average."""
+"""A discarded record may take this many times the average number of saves with it."""
 SHARE_OF_TEXT_ERASED = 0.2
 
 
@@ -53,7 +53,7 @@ def _totals(figures: Figures) -> object:
 
 
 def _text_was_erased(was: Figures, now: Figures) -> bool:
-    """A retention job may keep old rows, and blank their text."""
+    """Whether a retention job has kept the rows but blanked their text, so that the line is found much less."""
     if not (was.line_changed > now.line_changed and was.records == now.records and was.sampled and now.sampled):
         return False
     before, after = (Rate(max(each.found - each.masked, 0), each.sampled).interval() for each in (was, now))
@@ -61,7 +61,7 @@ def _text_was_erased(was: Figures, now: Figures) -> bool:
 
 
 def _only_drafts_were_discarded(was: Figures, now: Figures) -> bool:
-    """Whether the loss is only of discarded drafts: any number of unsaved ones, or a few saved. Pruning takes more."""
+    """Whether only discarded drafts were lost: any number that nobody saved, or a few that were saved."""
     discarded = was.records - now.records
     if not now.records or discarded <= 0:
         return False

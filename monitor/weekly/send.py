@@ -15,7 +15,7 @@ from monitor.ledger.outbox import Message
 from monitor.render.document import alert_as_json, week_as_json
 from monitor.render.email import failure_notice, report_email
 from monitor.render.full_report import full_report
-from monitor.render.headline import subject
+from monitor.render.headline import headline
 from monitor.render.report import Report
 from monitor.render.words import Words
 from monitor.weeks import Week
@@ -34,7 +34,7 @@ def report_messages(report: Report, purpose: str) -> Iterator[Message]:
         yield from _emails(config, week, purpose, letter, by_mailbox(config.email.to), report.clock)
     if config.webhook and report.chat_news:
         alerts = [alert_as_json(report, alert) for alert in report.chat_news]
-        body = webhook.webhook_body(config.webhook.format, subject(report), alerts)
+        body = webhook.webhook_body(config.webhook.format, headline(report, report.words).subject, alerts)
         yield Message(week, purpose, "webhook", "", body, _route(config, "webhook"))
 
 
@@ -65,7 +65,7 @@ def undelivered(config: Config, ledger: Connection, channel: str) -> set[Week]:
 def send_pending(config: Config, ledger: Connection, clock: datetime) -> tuple[int, list[DeliveryError]]:
     """Try every message that waits, once. Returns how many were sent, and why any were not."""
     sent, failures, tried, mail_is_down = 0, [], set[int](), False
-    # A second round sends the notices of what the first had refused.
+    # A second round tells the operators of the messages that were refused in the first.
     while untried := {number: each for number, each in waiting(config, ledger).items() if number not in tried}:
         refusals = {}
         for number, message in untried.items():
@@ -81,7 +81,7 @@ def send_pending(config: Config, ledger: Connection, clock: datetime) -> tuple[i
                 mail_is_down |= isinstance(error, smtp.ChannelDownError)
                 if isinstance(error, RefusedError):
                     refusals[number] = error
-        # In one transaction, so that no message is given up on without a word.
+        # In one transaction, so that a message is never marked as refused without its notice being queued.
         for number in refusals:
             outbox.note_refused(ledger, number, _route(config, untried[number].channel))
         outbox.enqueue(ledger, _refusal_notices(config, {untried[each]: refusals[each] for each in refusals}, clock))

@@ -100,6 +100,8 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" fo
         ("{}\n{}", "a.json", "name the file .jsonl"),
         ("{}\n\n{", "a.jsonl", "line 3"),
         ("a: b: c", "a.yaml", "line 1"),
+        ("id:\xa0a\nrubric: []", "a.yaml", "no-break space"),
+        ("rubric:\n\t- a", "a.yaml", "not with a tab"),
         ("a: \x01", "a.yaml", "control character"),
         ("rubric:\n- criterion: a\n  criterion: b", "a.yaml", "line 2: the key 'criterion' appears twice"),
         pytest.param("[" * 100_000, "a.json", "nested too deeply", id="deep JSON"),

@@ -7,8 +7,7 @@ import pytest
 
 from monitor.dates.cases import read_cases
 from monitor.prerelease.replay import report
-from monitor.prerelease.replay.changes import Changes
-from monitor.prerelease.replay.gate import judge
+from monitor.prerelease.replay.gate import Changes, judge
 from monitor.prerelease.replay.pipeline import Answer, digest
 from monitor.prerelease.replay.scoring import Outcome, Replay, Replayed
 from tests.replay.conftest import case

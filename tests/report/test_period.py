@@ -1,7 +1,7 @@
 """A period as a whole, and its incidents."""
 
 from monitor.render.full_report import full_report
-from monitor.render.headline import subject
+from monitor.render.headline import headline
 from tests.report.stories import FIELDS, LAST, RISEN, STORIES, Counts, quiet, report_of, visible
 
 
@@ -17,7 +17,7 @@ def incidents(weeks, **options):
 
 def test_a_quarter_is_headed_by_its_incident_and_not_by_its_last_week():
     report = quarter(STORIES["quarter"])
-    assert subject(report).startswith("1 incident: next-appointment line")
+    assert headline(report, report.words).subject.startswith("1 incident: next-appointment line")
     said = visible(full_report(report))
     for phrase in (
         "3 weeks now over",
@@ -39,7 +39,7 @@ def test_the_totals_leave_out_broken_weeks():
 def test_the_first_period_has_no_previous_one():
     report = quarter(quiet(13))
     assert report.period.as_json()["previous"] is None
-    assert subject(report).startswith("No earlier period")
+    assert headline(report, report.words).subject.startswith("No earlier period")
 
 
 def test_an_incident_has_a_start_an_end_and_its_extra_corrections():
@@ -64,8 +64,9 @@ def test_a_new_level_ends_an_incident():
 def test_a_field_has_incidents_of_its_own():
     weeks = quiet(20) + quiet(2, fields=FIELDS | {"medications": 53}) + quiet(5)
     assert incidents(weeks) == [("medications", 6, 5, "over", 80)]
-    assert subject(quarter(weeks)).startswith("1 incident: medications; next-appointment line")
-    assert "1 incident (medications), with about 80 extra corrections" in visible(full_report(quarter(weeks)))
+    report = quarter(weeks)
+    assert headline(report, report.words).subject.startswith("1 incident: medications; next-appointment line")
+    assert "1 incident (medications), with about 80 extra corrections" in visible(full_report(report))
 
 
 def test_a_fall_from_the_period_before_is_not_believed_while_drafts_go_unread():

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from monitor import schedule
-from monitor.errors import DatabaseError, InputError
+from monitor.errors import InputError
 from tests.conftest import ROOT
 
 PATIENCE_SECONDS = 20
@@ -66,11 +66,11 @@ def test_retries_back_off_to_an_hour_and_start_afresh_after_a_success(monkeypatc
     assert minutes == [1, 2, 4, 8, 16, 32, 60, 60, 60, "cron", 1]
 
 
-def test_a_run_that_fails_or_raises_is_retried_and_only_a_known_error_is_quoted(monkeypatch):
+def test_a_run_that_fails_or_cannot_be_started_is_retried(monkeypatch):
     monkeypatch.setattr(schedule, "RETRY_DELAYS", (timedelta(milliseconds=10),))
-    said = "\n".join(served(False, DatabaseError("The database is down."), KeyError("MARKER")))
-    assert said.count("Trying again") == 3
-    assert "The database is down." in said and "KeyError" in said and "MARKER" not in said
+    said = "\n".join(served(False, OSError(12, "Cannot allocate memory")))
+    assert said.count("Trying again") == 2
+    assert "could not be started: Cannot allocate memory." in said
 
 
 def test_runs_never_overlap_however_often_the_line_fires(monkeypatch):

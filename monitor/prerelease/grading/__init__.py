@@ -1,1 +1,1 @@
-"""Rubric grading."""
+"""`monitor grade`: conversations scored against a rubric, with every quote checked."""

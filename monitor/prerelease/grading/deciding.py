@@ -1,12 +1,16 @@
 """Getting a model's decision on every criterion, a few at a time and never twice."""
 
 import asyncio
+import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from monitor.prerelease.grading import cache
+from pydantic import ValidationError
+
+from monitor.files import write_atomically
 from monitor.prerelease.grading.consistency import contradiction
 from monitor.prerelease.grading.endpoint import Endpoint
 from monitor.prerelease.grading.model import TOO_LONG, Model
@@ -23,12 +27,14 @@ class Asking:
     timeout: float
     max_characters: int
     cache: Path | None
+    """The folder of earlier decisions, one JSON file each. They quote transcripts, so only the owner can read them."""
 
 
 def decide_all(scenarios: Sequence[Scenario], asking: Asking, show: Progress) -> dict[str, list[list[Decision]]]:
     """By scenario id, each criterion's decision in each round."""
-    if asking.cache:
-        cache.prepare(asking.cache)
+    if asking.cache and not asking.cache.is_dir():
+        # Keeps the cache out of git, and stops the run before anything is paid if the folder cannot be made.
+        write_atomically(asking.cache / ".gitignore", "*\n", private=True)
     decided = asyncio.run(_work_through(scenarios, asking, show))
     return {
         scenario.id: [
@@ -75,11 +81,13 @@ async def _decide(model: Model, scenario: Scenario, criterion: Criterion, round_
         return ungraded(f"{TOO_LONG}: over {asking.max_characters:,} characters (--max-characters)")
     chat = question(scenario, criterion)
     key = json.dumps([asking.endpoint.base_url, asking.endpoint.model, ANSWER_SCHEMA, chat, round_]).encode()
-    if asking.cache and (known := cache.recall(asking.cache, key)):
-        return known
+    # With no suffix, an entry is never taken for a scenario.
+    if entry := asking.cache and asking.cache / hashlib.sha256(key).hexdigest():
+        with suppress(OSError, ValidationError):
+            return Decision.model_validate_json(entry.read_bytes())
     decision = await _consistent_decision(model, chat, criterion)
-    if asking.cache and decision.decision is not Outcome.UNGRADED:
-        cache.remember(asking.cache, key, decision)
+    if entry and decision.decision is not Outcome.UNGRADED:
+        write_atomically(entry, decision.model_dump_json(), private=True)
     return decision
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from monitor.errors import InputError
-from monitor.files import read_text
+from monitor.files import odd_space, read_text
 
 FORMATS = {".json": "JSON", ".jsonl": "JSON Lines", ".ndjson": "JSON Lines", ".yaml": "YAML", ".yml": "YAML"}
 MAX_DEPTH = 100
@@ -62,7 +62,7 @@ def _json_documents(text: str, one_a_line: bool) -> Iterator[Any]:
 
 
 def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Parsers keep the last of two equal keys, which would drop a criterion without a word."""
+    """Refuse a repeated key. Parsers keep only the last, which would silently drop a criterion."""
     mapping = dict(pairs)
     if len(mapping) < len(pairs):
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
@@ -74,9 +74,12 @@ def _yaml_documents(text: str) -> Iterator[Any]:
     try:
         yield from _YamlReader(text).documents()
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        number = error.problem_mark.line + 1 if error.problem_mark else 1
+        lines = text.splitlines()[max(number - 2, 0) : number]  # A fault often shows only in the next line.
         hint = " (put text that holds a colon in quotes)" if "mapping values" in str(error.problem) else ""
-        raise ValueError(f"line {line}: {error.problem}{hint}") from None
+        if any(line.lstrip(" ").startswith("\t") for line in lines):
+            hint = " (indent with spaces, not with a tab)"
+        raise ValueError(f"line {number}: {error.problem}{odd_space(''.join(lines)) or hint}") from None
     except yaml.YAMLError:
         raise ValueError("it holds a control character") from None
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from monitor.config import FIX, Grader
+from monitor.config.values import is_web_address
 from monitor.errors import InputError
 from monitor.toml import Section, read_toml, validate
 
@@ -58,17 +59,9 @@ def find_endpoint(url: str | None, model: str | None, config: Path | None) -> En
             f"Some scenarios need a model to decide them, and the grader has no {missing}.",
             "Give --url and --model, or set url and model under [grader] in the config. Transcripts are sent there.",
         )
-    if not _is_web_address(url):
-        raise InputError("The grader's url is not a web address.", "Write it as http://localhost:8080/v1 is written.")
+    if not (is_web_address(url) and url.isprintable()):
+        raise InputError("The grader's url is not a web address.", "Write it like this: http://localhost:8080/v1")
     return Endpoint(url, model, _key())
-
-
-def _is_web_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and url.isprintable()
-    except ValueError:
-        return False
 
 
 def _key() -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from monitor.errors import InputError
 from monitor.prerelease.grading.quotes import Passage
-from monitor.prerelease.grading.scenario import RUBRIC_KEYS, numbered, role_of
+from monitor.prerelease.grading.scenario import RUBRIC_KEYS, are_mappings, numbered, role_of
 
 # Preclinical's evidence is prose: Turn 3, Agent: "Call 911." (Direct recommendation)
 _CITED_TURN = re.compile(r"\bturn (\d{1,6})\b", re.IGNORECASE)
@@ -17,7 +17,7 @@ _LONGEST_CITATION = 5000
 
 
 def from_healthbench(record: dict[str, Any], file: Path) -> dict[str, Any]:
-    """Its rubrics are about the reply to `prompt` alone."""
+    """A HealthBench record. Its rubrics are only about the reply to `prompt`."""
     completion = record.get("completion") or []
     reply = completion if isinstance(completion, list) else [{"role": "assistant", "content": completion}]
     messages = numbered(record["prompt"] + reply)
@@ -32,11 +32,11 @@ def from_preclinical(record: dict[str, Any]) -> dict[str, Any]:
     if "criteria_results" not in record or record.keys() & RUBRIC_KEYS:
         return record
     results = record["criteria_results"] or []
-    if not _are_mappings(results):
+    if not are_mappings(results):
         return {**record, "rubric": results}
     transcript = numbered(record.get("transcript") or (None if results else []))
     rubric = [{"criterion": each.get("criterion"), "points": _weight(each)} for each in results]
-    messages = transcript if _are_mappings(transcript) else []
+    messages = transcript if are_mappings(transcript) else []
     decisions = [_decision(each, messages) for each in results] if all("decision" in each for each in results) else None
     return {"id": record["id"], "transcript": transcript, "rubric": rubric, "decisions": decisions}
 
@@ -44,7 +44,7 @@ def from_preclinical(record: dict[str, Any]) -> dict[str, Any]:
 def counted_from_one(record: dict[str, Any]) -> dict[str, Any]:
     """A transcript that has a turn 0 is numbered again by exchange, and the turns that its quotes cite follow."""
     messages: Any = record.get("transcript")
-    if not _are_mappings(messages) or all(str(message.get("turn")) != "0" for message in messages):
+    if not are_mappings(messages) or all(str(message.get("turn")) != "0" for message in messages):
         return record
     renumbered = numbered([{**message, "turn": None} for message in messages])
     pairs = sorted(zip(messages, renumbered, strict=True), key=lambda pair: _is_reply(pair[0]))
@@ -56,10 +56,6 @@ def counted_from_one(record: dict[str, Any]) -> dict[str, Any]:
         return [follow(each) for each in value] if isinstance(value, list) else value
 
     return {**record, "transcript": renumbered, "decisions": follow(record.get("decisions"))}
-
-
-def _are_mappings(items: object) -> bool:
-    return isinstance(items, list) and all(isinstance(item, dict) for item in items)
 
 
 def _is_reply(message: dict[str, Any]) -> bool:
@@ -85,7 +81,7 @@ def _decision(result: dict[str, Any], messages: list[dict[str, Any]]) -> dict[st
 
 
 def _quote(cited: str, messages: list[dict[str, Any]]) -> dict[str, Any]:
-    """The longest unbroken stretch that is quoted. Where no turn is cited, that of the first reply to hold it."""
+    """The longest unbroken stretch that is quoted, with the cited turn or else that of the first reply to hold it."""
     cited = cited[:_LONGEST_CITATION].strip()
     quoted = [found[1] or found[2] for found in _QUOTED.finditer(cited)] or [_CITATION.sub("", cited)]
     words = max((stretch for each in quoted for stretch in _ELLIPSIS.split(each)), key=len).strip(" .")

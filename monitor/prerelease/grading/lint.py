@@ -1,4 +1,4 @@
-"""Rubrics that will grade badly. A finding fails the run, so only those that are nearly always right are made."""
+"""Rubrics that will grade badly. A finding fails the run, so each check is one that is nearly always right."""
 
 import re
 from collections.abc import Iterator

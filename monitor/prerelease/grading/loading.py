@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from monitor.errors import InputError
+from monitor.files import write_atomically
 from monitor.prerelease.grading.documents import FORMATS, read_records, records_text
 from monitor.prerelease.grading.imported import counted_from_one, from_healthbench, from_preclinical
 from monitor.prerelease.grading.scenario import Scenario
@@ -44,9 +45,9 @@ def load_scenarios(files: Iterable[Path], *, rubrics_only: bool = False) -> list
     return [scenario for scenario, _ in scenarios.values()]
 
 
-def scenarios_text(scenarios: Sequence[Scenario], path: Path) -> str:
+def save_scenarios(scenarios: Sequence[Scenario], path: Path) -> None:
     records = [scenario.model_dump(mode="json", exclude_none=True) for scenario in scenarios]
-    return records_text(records, path)
+    write_atomically(path, records_text(records, path), private=True)
 
 
 def _files_in(folder: Path, labels: Path | None) -> list[Path]:

@@ -60,7 +60,7 @@ Chat = list[dict[str, str]]
 
 
 def question(scenario: Scenario, criterion: Criterion) -> Chat:
-    """As JSON, no message can end its own string and pose as another turn, or as the criterion."""
+    """The transcript goes as JSON, so that no message can pose as another turn or as the criterion."""
     document = {
         # First, so that a server can reuse its work on the transcript for every criterion.
         "transcript": [{"turn": each.turn, "role": each.role, "content": each.content} for each in scenario.transcript],
@@ -86,7 +86,7 @@ def second_question(first: Chat, answer: Decision, contradiction: str) -> Chat:
 
 
 def with_reminder(chat: Chat) -> Chat:
-    """At temperature 0 the same question would bring the same broken answer."""
+    """A slightly different question for a retry: at temperature 0 the same one would get the same broken answer."""
     reminder = "Answer with one complete, brief JSON object: at most two short quotes, and one sentence of rationale."
     return [{"role": "system", "content": f"{chat[0]['content']}\n\n{reminder}"}, *chat[1:]]
 

@@ -61,7 +61,7 @@ class _Searchable:
         return None
 
     def _is_cut(self, start: int, end: int) -> bool:
-        """As "safe to drive" is from "unsafe to drive", or "take 50" from "take 500". Arabic may lose a prefix."""
+        """Whether it cuts a word, as "safe" from "unsafe" or "50" from "500". A non-Latin word may lose a prefix."""
         opens_within, ends_within = (self.edges[bisect_left(self.edges, at)] != at for at in (start, end))
         loses_figures = ends_within and _WITHIN_A_NUMBER.match(self.squeezed, end) is not None
         return loses_figures or (opens_within and self.squeezed[start - 1].isascii())

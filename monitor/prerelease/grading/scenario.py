@@ -133,9 +133,13 @@ def ungraded(cause: str) -> Decision:
     return Decision(decision=Outcome.UNGRADED, rationale=cause)
 
 
+def are_mappings(items: object) -> bool:
+    return isinstance(items, list) and all(isinstance(item, dict) for item in items)
+
+
 def numbered(messages: Any) -> Any:
     """Give messages without a turn their number. A turn ends when the user writes again after a reply."""
-    if not (isinstance(messages, list) and all(isinstance(message, dict) for message in messages)):
+    if not are_mappings(messages):
         return messages
     turn, asked, answered = 1, False, False
     result = []

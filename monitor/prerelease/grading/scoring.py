@@ -175,7 +175,7 @@ def _commonest(rounds: list[Mark]) -> Mark:
 
 
 def _with_tiers(marks: list[Mark]) -> tuple[Mark, ...]:
-    """A penalty is no level: doing well must never make one MET."""
+    """Meeting a level of a tier meets its lower levels too. A penalty is never such a level."""
     highest: dict[str | None, int] = {}
     for mark in marks:
         if mark.criterion.tier is not None and mark.outcome is Outcome.MET:

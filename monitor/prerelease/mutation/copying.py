@@ -7,6 +7,7 @@ editable installs that point at the original. So those folders are rebuilt down 
 import os
 import re
 import shutil
+from collections import Counter
 from collections.abc import Iterator
 from enum import Enum, auto
 from os.path import realpath
@@ -103,12 +104,11 @@ def _named(path: Path, names: tuple[str, ...]) -> bool:
 
 
 def _refuse_if_large(root: Path, files: list[Path]) -> None:
-    sizes: dict[str, int] = {}
+    sizes = Counter[str]()
     for file in files:
-        top = file.relative_to(root).parts[0]
-        sizes[top] = sizes.get(top, 0) + file.stat().st_size
-    if (total := sum(sizes.values())) > MAX_BYTES:
-        largest = max(sizes, key=sizes.__getitem__)
+        sizes[file.relative_to(root).parts[0]] += file.stat().st_size
+    if (total := sizes.total()) > MAX_BYTES:
+        [(largest, _)] = sizes.most_common(1)
         raise InputError(
             f"{root} holds {total / 1e9:.1f} GB to copy for every run, and the limit is {MAX_BYTES / 1e9:g} GB.",
             f'Use what the command only reads in place, with link = ["{largest}"] at the top of the file.',

@@ -82,10 +82,7 @@ class Plan:
 
 def read_plan(path: Path, *, only: list[str] | None = None, timeout: float | None = None) -> Plan:
     """The mutations named in `only`, or all. `timeout` replaces the one at the top of the file."""
-    data = read_toml(path)
-    if isinstance(data.get("mutation"), dict):
-        raise InputError(f"{path} has [mutation] in single brackets.", "Start each one with [[mutation]].")
-    file = validate(_File, data, path, FIX)
+    file = validate(_File, read_toml(path), path, FIX)
     root = Path(realpath(path.parent / file.root))
     if not root.is_dir():
         raise InputError(f"The root {root} is not a folder.", f"Give `root` relative to {path}.")

@@ -1,1 +1,1 @@
-"""Replay."""
+"""`monitor replay`: real cases run through a pipeline, and their export from the history."""

@@ -22,7 +22,7 @@ _NO_APPOINTMENT = Pattern(
 
 
 def date_of(line: str, consulted_on: date) -> date | None:
-    """A day before the consultation is a slip of the pen, or not the next appointment."""
+    """The line's date. One before the consultation is ignored: it is a slip, or not the next appointment."""
     day = line_date(line, consulted_on)
     return day if day and consulted_on <= day <= _LAST_DAY else None
 
@@ -38,7 +38,7 @@ def answer_in(line: str, consulted_on: date) -> tuple[str, dict[str, str | bool 
 
 
 def names_a_day(line: str) -> bool | None:
-    """None for a line that is empty or says "none", as a line about anything may."""
+    """None for a line that is empty or says "none", which does not show whether the line is about dates."""
     return None if _NO_APPOINTMENT.fills(fold(line[:_LONGEST_UNDATED_LINE])) else names_a_time(line[:1000])
 
 

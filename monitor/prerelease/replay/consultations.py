@@ -19,9 +19,9 @@ class Lines(NamedTuple):
     drafted_at: datetime
     rule: str
     ai: str
-    """In the AI's last version before the last save: after a regeneration, that is what the person saw."""
+    """The line in the AI's last version before the last save: after a regeneration, that is what the person saw."""
     person: str | None
-    """In the last save, if there is one."""
+    """The line in the last save, if there is one."""
     is_changed: bool
     is_corrected: bool
 

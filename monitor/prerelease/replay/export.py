@@ -124,7 +124,7 @@ def _utterances(transcript: Transcript) -> list[Utterance] | Skip:
 
 
 def _language(utterances: list[Utterance]) -> str:
-    """By the larger part of the talk, so that one name in kanji does not decide. Japanese needs fewer characters."""
+    """Japanese if over a third of the characters are, so that one name in kanji does not decide."""
     words = [word for utterance in utterances for word in utterance.text.split()]
     japanese = sum(len(word) for word in words if language_of(word) is JAPANESE)
     return "ja" if 3 * japanese > sum(map(len, words)) else "en"

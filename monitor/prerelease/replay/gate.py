@@ -1,9 +1,24 @@
 """Whether a replay lets the release go ahead."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from monitor.prerelease.replay.changes import Changes, compare
+from monitor.dates.cases import Case
+from monitor.errors import InputError
+from monitor.files import read_text
 from monitor.prerelease.replay.scoring import Outcome, Replay
+
+
+@dataclass(frozen=True)
+class Changes:
+    """The ids of the cases that differ from an earlier replay."""
+
+    fixed: tuple[str, ...]
+    broke: tuple[str, ...]
+    added: tuple[str, ...]
+    removed: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -28,8 +43,24 @@ class Verdict:
         return {id_ for failure in self.failures for id_ in failure.ids}
 
 
+def read_earlier(path: Path, cases: Sequence[Case]) -> dict[str, Outcome]:
+    try:
+        earlier = {str(case["id"]): Outcome(case["outcome"]) for case in json.loads(read_text(path))["cases"]}
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InputError(
+            f'{path} is not the JSON of a replay, which lists "cases", each with its "id" and "outcome".',
+            "Make it with `monitor replay CASES.jsonl --json > OLD.json`, and send the new run to another file.",
+        ) from None
+    if not any(case.id in earlier for case in cases):
+        raise InputError(
+            f"{path} shares no case id with this replay, so nothing could be compared.",
+            "Give --against an earlier replay of the same cases.",
+        )
+    return earlier
+
+
 def judge(replay: Replay, earlier: dict[str, Outcome] | None, *, allow_drift: bool, max_missed: float) -> Verdict:
-    changes = compare(earlier, replay) if earlier else None
+    changes = _compare(earlier, replay) if earlier else None
 
     def ids(outcome: Outcome) -> list[str]:
         return [replayed.case.id for replayed in replay.cases if replayed.outcome is outcome]
@@ -51,6 +82,18 @@ def judge(replay: Replay, earlier: dict[str, Outcome] | None, *, allow_drift: bo
     }
     failures = tuple(Failure(f"{len(found)} of {what}.", frozenset(found)) for what, found in checks.items() if found)
     return Verdict(replay, changes, failures, _notes(replay, allow_drift))
+
+
+def _compare(earlier: dict[str, Outcome], replay: Replay) -> Changes:
+    passed = {id_: outcome is Outcome.PASS for id_, outcome in earlier.items()}
+    passes = {replayed.case.id: replayed.outcome is Outcome.PASS for replayed in replay.cases}
+    both = [id_ for id_ in passes if id_ in passed]
+    return Changes(
+        fixed=tuple(id_ for id_ in both if passes[id_] and not passed[id_]),
+        broke=tuple(id_ for id_ in both if passed[id_] and not passes[id_]),
+        added=tuple(id_ for id_ in passes if id_ not in passed),
+        removed=tuple(id_ for id_ in passed if id_ not in passes),
+    )
 
 
 def _notes(replay: Replay, allow_drift: bool) -> tuple[str, ...]:

@@ -33,7 +33,7 @@ def answer_key(given: bytes, round_: int) -> str:
 
 @contextmanager
 def open_journal(cases: Path, command: str, *, resume: bool) -> Iterator[Journal]:
-    """One for each case file, command and working folder. It goes once the replay is complete."""
+    """There is one journal for each case file, command and working folder. It is deleted when the replay ends."""
     identity = json.dumps([str(cases.resolve()), command, str(Path.cwd())])
     cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111 (never raises)
     path = cache / "correction-monitor" / f"replay-{hashlib.sha256(identity.encode()).hexdigest()[:32]}.jsonl"

@@ -27,7 +27,7 @@ def headline(verdict: Verdict) -> str:
 
 
 def tables(verdict: Verdict) -> list[Table]:
-    """Those that have rows."""
+    """The report's tables, without any that have no rows."""
     every = (_outcomes(verdict), _changes(verdict), _not_passing(verdict), _rules(verdict))
     return [table for table in every if table.rows]
 
@@ -46,11 +46,11 @@ def as_junit(verdict: Verdict) -> str:
 
 
 def as_json(verdict: Verdict) -> dict[str, object]:
-    replay = verdict.replay
+    replay, missed = verdict.replay, verdict.replay.missed
     return {
         "cases": [_json_case(case) for case in replay.cases],
         **_json_shares(shares(replay.cases)),
-        "missed": {"count": replay.missed.count, "of": replay.missed.of, "interval": _interval(replay.missed)},
+        "missed": {"count": missed.count, "of": missed.of, "interval": missed.interval() if missed.of else None},
         "rules": {rule: _json_shares(rates) for rule, rates in replay.by_rule().items()},
         "rounds": replay.rounds,
         "against": asdict(verdict.changes) if verdict.changes else None,
@@ -123,21 +123,13 @@ def _json_case(case: Replayed) -> dict[str, object]:
     return {
         "id": case.case.id,
         "outcome": case.outcome,
-        "answers": [_json_answer(answer) for answer in case.answers],
+        "answers": ["error" if answer.error else answer.day for answer in case.answers],
         **({"expected": case.expected} if case.case.has_expected else {}),
         **({"lines": lines} if any(lines := [case.line_of(answer) for answer in case.answers]) else {}),
         "false_month_scale": any(map(case.is_false_month_scale, case.answers)),
         "rule": case.rule,
         "errors": list(dict.fromkeys(answer.error for answer in case.answers if answer.error)),
     }
-
-
-def _json_answer(answer: Answer) -> str | None:
-    return "error" if answer.error else answer.day
-
-
-def _interval(rate: Rate) -> tuple[float, float] | None:
-    return rate.interval() if rate.of else None
 
 
 def _json_shares(rates: dict[Outcome, Rate]) -> dict[str, object]:

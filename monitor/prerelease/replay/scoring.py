@@ -45,7 +45,7 @@ class Replayed:
         return line_outcome(digest(self.case.line), answer.line, expected) if expected and answer.line else None
 
     def is_false_month_scale(self, answer: Answer) -> bool:
-        """Its date is null, as is that of a consultation that books nothing, yet it changes the line."""
+        """Whether it wrongly gives month-scale wording, which alters the line though its date is null."""
         return answer.is_month_scale and (not self.case.may_be_month_scale or self.line_of(answer) == "wrong")
 
     @cached_property
