@@ -110,3 +110,9 @@ def test_importing_the_package_loads_none_of_the_job():
         [sys.executable, "-c", code], env={**os.environ, "PYTHONPATH": str(ROOT)}, text=True
     )
     assert not {"pandas", "psycopg", "monitor.api", "monitor.dates.speech"} & set(loaded.split())
+
+
+def test_a_backfill_loads_nothing_that_only_other_commands_use():
+    code = "import sys, monitor.cli, monitor.api; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
+    assert not {"pandas", "PIL", "smtplib", "cronsim", "monitor.checkup", "monitor.comparing"} & set(loaded.split())

@@ -1,11 +1,11 @@
-"""The figures as plain rows, for data frames and CSV files."""
+"""The figures as plain rows, for data frames and CSV files. Excel needs the byte order mark to read UTF-8."""
 
 import csv
 import io
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import chain
 
 from monitor.config import Config
 from monitor.figures import Measurement, ranked
@@ -51,10 +51,11 @@ def count_rows(measurements: Iterable[Measurement], config: Config, shown: Calla
                 yield week, name, None, None, None, field.records, field.changed, None
 
 
-def counts_csv(measurements: Iterable[Measurement], config: Config) -> bytes:
-    """A name that a spreadsheet would run as a formula gets a leading apostrophe."""
+def counts_csv(measurements: Iterable[Measurement], config: Config) -> Iterator[bytes]:
+    """A week at a time, to keep memory level. A name that a spreadsheet would run as a formula gets an apostrophe."""
     shown = cache(lambda name: f"'{name}" if name.startswith(FORMULA_SIGNS) else name)
-    return _as_csv(COUNT_COLUMNS, count_rows(measurements, config, shown))
+    yield BOM_UTF8 + _as_csv([COUNT_COLUMNS])
+    yield from (_as_csv(count_rows([measurement], config, shown)) for measurement in measurements)
 
 
 def weekly_csv(report: Report) -> bytes:
@@ -75,11 +76,10 @@ def weekly_csv(report: Report) -> bytes:
                 *(counts[name] for name in rules),
             ]
         )
-    return _as_csv([*headings, *(f"rule: {name}" for name in rules)], rows)
+    return BOM_UTF8 + _as_csv([[*headings, *(f"rule: {name}" for name in rules)], *rows])
 
 
-def _as_csv(headings: Sequence[str], rows: Iterable[Row]) -> bytes:
-    """With a byte order mark, which Excel needs to read UTF-8."""
+def _as_csv(rows: Iterable[Row]) -> bytes:
     out = io.StringIO()
-    csv.writer(out).writerows(chain([headings], rows))
-    return out.getvalue().encode("utf-8-sig")
+    csv.writer(out).writerows(rows)
+    return out.getvalue().encode()
