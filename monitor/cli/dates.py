@@ -8,20 +8,26 @@ import typer
 from monitor.cli.options import AsJson
 from monitor.cli.terminal import print_json, print_table
 
-app = typer.Typer(help="Choose next-appointment dates from transcripts. Needs no config.", no_args_is_help=True)
+app = typer.Typer(help="Choose next-appointment dates from transcripts.", no_args_is_help=True)
 
 Cases = Annotated[Path, typer.Argument(metavar="CASES.jsonl", help="One JSON case a line.")]
 
 
 @app.command()
 def resolve(cases: Cases, as_json: AsJson = False) -> None:
-    """Choose each case's date, and score the cases that have `expected`."""
+    """Choose each case's date.
+
+    The cases that have `expected` are scored.
+    """
     _show(cases, as_json, rewriting=False)
 
 
 @app.command()
 def rewrite(cases: Cases, as_json: AsJson = False) -> None:
-    """Choose each case's date, write it into the case's `line`, and score that against any `expected_line`."""
+    """Write each case's date into its `line`.
+
+    The cases that have `expected` or `expected_line` are scored.
+    """
     _show(cases, as_json, rewriting=True)
 
 

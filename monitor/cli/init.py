@@ -66,7 +66,10 @@ def init(
     ] = None,
     config_path: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
-    """Find the history table and write a config. Each flag sets the config key of its name."""
+    """Find the history table and write a config.
+
+    Each flag but --ai sets the config key of its name.
+    """
     flags = {key: value for key, value in locals().items() if value and key not in ("url", "config_path")}
     given = {key: tuple(value) if isinstance(value, list) else value for key, value in flags.items()}
     _refuse_misuse(given, config_path)

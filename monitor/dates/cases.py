@@ -44,8 +44,13 @@ def read_cases(path: Path) -> list[Case]:
     cases: list[Case] = []
     faults: list[str] = []
     first_seen: dict[str, int] = {}
+    content = read_text(path)
+    if re.match(r"\s*\[\s*(\{|\]\s*$)", content):
+        raise InputError(
+            f"{path} is one JSON array.", f"Write one case a line, with no brackets around them: {_EXAMPLE}"
+        )
     # Not splitlines(), which also splits at U+2028 and the like: JSON allows those inside a string.
-    for number, text in enumerate(read_text(path).split("\n"), start=1):
+    for number, text in enumerate(content.split("\n"), start=1):
         if not text.strip():
             continue
         try:

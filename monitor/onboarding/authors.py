@@ -1,15 +1,17 @@
 """Telling the AI's versions from people's, by the names of accounts and by who writes first."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise, product
 
 from monitor.errors import InputError
 from monitor.onboarding import vocabulary as words
+from monitor.onboarding.columns import Values, values_of
 from monitor.onboarding.interview import Interview, Question
 from monitor.onboarding.versions import Versions, optional_column
-from monitor.onboarding.vocabulary import is_like, named
+from monitor.onboarding.vocabulary import is_like, is_table_of, named
 from monitor.source.layouts.payloads import decode
 from monitor.source.survey import Column, Table, literal, read
 
@@ -17,6 +19,8 @@ FIRST_VERSION = "first"
 MOST_SHOWN = 5
 MOST_ACCOUNTS = 20_000
 MOST_TABLES = 30
+# What comes before the key in gid://app/User/7, User:7 or Practitioner/7.
+REFERENCE = re.compile(r"(?:.*\W)?(?P<model>\w+)[/:#]")
 
 Name = str | None
 
@@ -29,6 +33,8 @@ class Accounts:
     key: Column
     column: Column
     names: Mapping[Name, Name] = field(repr=False)
+    prefixes: Sequence[str] = ("",)
+    """What the history writes before a key."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,7 @@ class Tally:
 
     column: Column
     accounts: Accounts | None
-    records: Sequence[Sequence[Name]]
+    records: Values
     given: Sequence[str]
 
     @property
@@ -98,8 +104,11 @@ class Tally:
             is_alike = key.type == self.column.type or {key.type, self.column.type} <= set(words.INTEGER_TYPES)
             cast = "" if is_alike and not self.column.attribute else "::text"
             value += cast if not self.column.attribute and self.column.type not in words.TEXT_TYPES else ""
-            where = f"{self.accounts.column.spelling} {test}"
-            test = f"in (select {key.spelling}{cast} from {self.accounts.table.spelling} where {where})"
+            rows = (
+                f"{key.spelling}{cast} from {self.accounts.table.spelling} where {self.accounts.column.spelling} {test}"
+            )
+            selects = (f"select {prefix and literal(prefix) + ' || '}{rows}" for prefix in self.accounts.prefixes)
+            test = f"in ({' union '.join(selects)})"
         tests = ["is null"] * (None in names) + [test] * bool(listed)
         return " or ".join(f"{value} {each}" for each in tests)
 
@@ -192,17 +201,16 @@ def _tallies(interview: Interview, versions: Versions, tables: Sequence[Table]) 
     likely = [*named(columns, words.AUTHOR, words.ID_TYPES), *_inside_json(versions, columns)]
     possible = [*likely, *(each for each in columns if each.type in words.ID_TYPES and each not in likely)]
     records = versions.sample(possible)
-    values = {column: [[row[column] for row in record] for record in records] for column in possible}
+    values = {column: values_of(column, records) for column in possible}
     possible = [each for each in possible if each in likely or _may_be_accounts(values[each])]
     tallies = [Tally(column, None, values[column], given) for column in possible]
     for table in _account_tables(versions, possible, tables, is_any=bool(given)):
         if any(each.named_as_ai and each.hands_on for each in tallies):
             break
         for accounts, column in product(_accounts(versions, table), possible):
-            seen = {value for record in values[column] for value in record if value}
-            if len(seen & accounts.names.keys()) > len(seen) / 2 and column.refers_to[:1] in ((), (table.spelling,)):
-                names = [[accounts.names.get(value, value) for value in record] for record in values[column]]
-                tallies.append(Tally(column, accounts, names, given))
+            if column.refers_to[:1] in ((), (table.spelling,)) and (found := _joined(accounts, values[column], tables)):
+                names = [[found.names.get(value, value) for value in record] for record in values[column]]
+                tallies.append(Tally(column, found, names, given))
 
     def is_credible(tally: Tally) -> bool:
         """Without a foreign key, many tables have rows with those keys."""
@@ -217,7 +225,23 @@ def _tallies(interview: Interview, versions: Versions, tables: Sequence[Table]) 
     return sorted(filter(is_credible, tallies), key=merit, reverse=True)
 
 
-def _may_be_accounts(records: Sequence[Sequence[Name]]) -> bool:
+def _joined(accounts: Accounts, values: Values, tables: Sequence[Table]) -> Accounts | None:
+    """The accounts by the values that stand for them, if most values of some spelling do."""
+    spellings: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for value in {value for record in values for value in record if value}:
+        found = REFERENCE.match(value) if value not in accounts.names else None
+        spellings[(found[0], found["model"]) if found else ("", "")].add(value)
+    prefixes = []
+    for (prefix, model), seen in sorted(spellings.items()):
+        # Admin/4 is not User/4.
+        is_ours = is_table_of(accounts.table, model) or not any(is_table_of(table, model) for table in tables)
+        if is_ours and sum(value.removeprefix(prefix) in accounts.names for value in seen) > len(seen) / 2:
+            prefixes.append(prefix)
+    names: dict[Name, Name] = {f"{prefix}{key}": name for prefix in prefixes for key, name in accounts.names.items()}
+    return replace(accounts, names=names, prefixes=prefixes) if prefixes else None
+
+
+def _may_be_accounts(records: Values) -> bool:
     """Short values that change within a record, and are no counter."""
     pairs = [(a, b) for record in records for a, b in pairwise(record)]
     is_counter = all(a and b and a.isdigit() and b.isdigit() and int(b) == int(a) + 1 for a, b in pairs)

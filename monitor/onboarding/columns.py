@@ -1,9 +1,10 @@
 """What a column's sampled values say of it, whatever it is called."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date
+from enum import Enum, auto
 from itertools import pairwise
 
 from monitor.dates import line_date, line_form
@@ -12,6 +13,10 @@ from monitor.source.survey import Column, Record
 
 LONGEST_LINE = 160
 MOSTLY = 0.8
+NEARLY_ALL = 0.9
+MOST_STATES = 4
+ENOUGH = 5
+"""Fewer records than this show nothing."""
 
 Values = Sequence[Sequence[str | None]]
 """One column's values, in each version of each record."""
@@ -45,8 +50,8 @@ def books_a_visit(column: Column, records: Sequence[Record]) -> bool:
     """It holds little but a day to come, and some saves change it."""
     values = values_of(column, records)
     drafts = [(text, record[0].time.date()) for record in records if (text := record[0][column])]
-    is_moved = sum(a != b for record in values for a, b in pairwise(record)) > 0
-    return is_moved and is_one_line(values) and sum(_is_to_come(*draft) for draft in drafts) >= MOSTLY * len(drafts) > 0
+    is_edited_line = any(moves_of(values)) and is_one_line(values)
+    return is_edited_line and sum(_is_to_come(*draft) for draft in drafts) >= MOSTLY * len(drafts) > 0
 
 
 def _is_to_come(text: str, today: date) -> bool:
@@ -56,13 +61,41 @@ def _is_to_come(text: str, today: date) -> bool:
     return (day - today).days > 1 if day else line_form(text) != "other"
 
 
-def is_workflow(values: Values) -> bool:
-    """A status, a signature or a counter: short values that saving or signing moves, and that no one types."""
+class Role(Enum):
+    TEXT = auto()  # part of the note
+    WORKFLOW = auto()  # a status, a signature or a counter: saving or signing moves it, and no one types it
+    UNCLEAR = auto()  # short and nearly always the same at first, as both a status and "Allergies: none" are
+
+
+def role_of(values: Values) -> Role:
     texts = {text for record in values for text in record if text}
     saved = [record for record in values if len(record) > 1]
     if not saved or not all(map(_is_short, texts)):
-        return False
-    if sum(text.casefold() in words.STATUSES for text in texts) >= max(len(texts) / 2, 1):
-        return True
-    begins_alike = max(Counter(record[0] for record in values).values()) >= 0.9 * len(values)
-    return changes_in(saved) >= (1 / 3 if begins_alike else MOSTLY) * len(saved)
+        return Role.TEXT
+    if sum(text.casefold() in words.STATUSES for text in texts) > len(texts) / 2:
+        return Role.WORKFLOW
+    moves = moves_of(values)
+    if changes_in(saved) >= MOSTLY * len(saved):
+        return Role.WORKFLOW if len(texts) <= MOST_STATES or sum(moves) >= NEARLY_ALL * len(moves) else Role.UNCLEAR
+    begins_alike = max(Counter(record[0] for record in values).values()) >= NEARLY_ALL * len(values)
+    if not (begins_alike and any(moves)):
+        return Role.TEXT
+    return Role.WORKFLOW if len(texts) <= MOST_STATES and _closes_records(saved) else Role.UNCLEAR
+
+
+def _closes_records(saved: Values) -> bool:
+    """As signing does: it changes in most records, and in those that were saved several times, only at the last."""
+    longer = [record for record in saved if len(record) > 2 and len(set(record)) > 1]
+    is_last = all(len(set(record[:-1])) == 1 for record in longer)
+    return changes_in(saved) >= 2 / 3 * len(saved) and len(longer) >= ENOUGH and is_last
+
+
+def moves_of(values: Values) -> list[bool]:
+    """For each save, whether it changed the value."""
+    return [a != b for record in values for a, b in pairwise(record)]
+
+
+def decides_a_count(values: Values, line: Values, rest: Iterable[Values]) -> bool:
+    """Whether it changes in a save that would otherwise be a correction: one that changes the line and nothing else."""
+    saves = zip(moves_of(values), moves_of(line), *map(moves_of, rest), strict=True)
+    return any(moved and is_line_moved and not any(others) for moved, is_line_moved, *others in saves)

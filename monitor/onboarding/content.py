@@ -2,18 +2,28 @@
 
 import json
 import re
+import shlex
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import pairwise
 
 from monitor.errors import InputError
 from monitor.notes import NoteReader, Reader, UnreadableNoteError
 from monitor.onboarding import vocabulary as words
-from monitor.onboarding.columns import books_a_visit, changes_in, is_one_line, is_prose, is_workflow, values_of
+from monitor.onboarding.columns import (
+    Role,
+    Values,
+    books_a_visit,
+    changes_in,
+    decides_a_count,
+    is_one_line,
+    is_prose,
+    role_of,
+    values_of,
+)
 from monitor.onboarding.fields import propose_columns, propose_sections
-from monitor.onboarding.interview import Interview, Question
+from monitor.onboarding.interview import Interview, Question, pick_one
 from monitor.onboarding.versions import Versions, config_name, find_column, settle_column
 from monitor.onboarding.vocabulary import is_document, is_like, named
 from monitor.source.layouts.payloads import decode
@@ -59,6 +69,11 @@ class Content:
     records: Sequence[Record]
     texts: list[Notes]
     lines: list[Column]
+    unclear: list[Column]
+    """Those that some saves change, and that may be part of the note or not: a short text, a number, a date."""
+
+    def values(self, column: Column) -> Values:
+        return values_of(column, self.records)
 
 
 def line_columns(columns: Iterable[Column]) -> list[Column]:
@@ -104,7 +119,7 @@ def settle_content(interview: Interview, versions: Versions, used: Sequence[Colu
             f"The columns of text are: {', '.join(notes.column.name for notes in content.texts) or 'none'}.",
         )
     ways = ("in a whole note, under a label", "in a column of its own")
-    question = Question("Where is the line?", finding, ways[0], ways, lambda way: None if way in ways else "Pick one.")
+    question = pick_one("Where is the line?", finding, ways, ways[0])
     return (_settle_note if interview.ask(question) == ways[0] else _settle_line)(interview, versions, content)
 
 
@@ -118,18 +133,23 @@ def _sampled(interview: Interview, versions: Versions, columns: Sequence[Column]
     booking = [] if lines else [each for each in dated if books_a_visit(each, records)]
     possible += [each for each in booking if each not in possible and each.type in words.TEXT_TYPES]
     surely_text = named(possible, [*words.NOTE, *words.FIELDS]) + lines + booking
-    texts = [
-        _read(interview, column, _texts(column, records))
-        for column in possible
-        if column in surely_text or not is_workflow(values_of(column, records))
+    roles = {each: Role.TEXT if each in surely_text else role_of(values_of(each, records)) for each in columns}
+    texts = [_read(interview, each, _texts(each, records)) for each in possible if roles[each] is Role.TEXT]
+    never_text = named(columns, [*words.BOOKKEEPING, *words.LINE]) + [notes.column for notes in texts]
+    unclear = [
+        each
+        for each in columns
+        if each not in never_text and each.type not in (*words.TIME_TYPES, *words.PERIOD_TYPES)
+        if roles[each] is not Role.WORKFLOW and changes_in(values_of(each, records))
     ]
     texts.sort(key=lambda notes: (-notes.found, -notes.has_sentences, -notes.size))
     if labelled := [notes.column for notes in texts if notes.found]:
         # A column that holds a labelled line and nothing else is the line's own, if the note goes on in another.
         alone = [each for each in labelled if is_one_line(values_of(each, records)) and texts[1:]]
-        booking = [each for each in alone if each in booking and not named([each], words.NOTE)]
+        booking = [each for each in alone if each in booking]
         lines = [each for each in lines if _texts(each, records)]
-    return Content(columns, records, texts, lines or [each for each in booking if not named([each], words.NOTE)])
+    lines = lines or [each for each in booking if not named([each], words.NOTE)]
+    return Content(columns, records, texts, lines, unclear)
 
 
 def _texts(column: Column, records: Sequence[Record]) -> list[str]:
@@ -154,29 +174,39 @@ def _settle_line(interview: Interview, versions: Versions, content: Content) -> 
 
 
 def _propose_rest(interview: Interview, content: Content, line: Column) -> list[Column]:
-    others = {notes.column for notes in content.texts} - {line}
-    rest = [column for column in content.columns if column in others]
-    unused = [each for each in content.columns if each not in others and each != line]
-    comment = f"Not compared: {', '.join(column.own_name for column in unused)}." if unused else ""
-    interview.record("rest", tuple(map(config_name, rest)), comment)
-    if edited := [each.own_name for each in unused if _is_sometimes_edited(each, content.records)]:
+    rest = [notes.column for notes in content.texts if notes.column != line]
+    unclear = [each for each in content.unclear if each != line]
+    lines = content.values(line) if line in content.columns else None
+    others = [content.values(each) for each in rest]
+    deciding = [
+        config_name(each) for each in unclear if not lines or decides_a_count(content.values(each), lines, others)
+    ]
+    sure = [config_name(each) for each in rest]
+    chosen = interview.parts_of_note(
+        deciding,
+        f"Run again with {_flags('--rest', sure + deciding)}, leaving out each that is no part of the note.",
+    )
+    rest = [each for each in content.columns if each in rest or config_name(each) in chosen]
+    unused = ", ".join(each.own_name for each in content.columns if each not in (line, *rest))
+    interview.record("rest", tuple(map(config_name, rest)), unused and f"Not compared: {unused}.")
+    if edited := [each.own_name for each in unclear if config_name(each) not in deciding]:
         interview.doubt("rest", f"Some saves change {', '.join(edited)}. Add any of these that is part of the note.")
     if not rest:
         interview.doubt("rest", "No other column of text was found, so every change to the line is a correction.")
     return rest
 
 
-def _is_sometimes_edited(column: Column, records: Sequence[Record]) -> bool:
-    """What changes on every save is a counter, not part of the note."""
-    if named([column], words.BOOKKEEPING) or column.type in words.TIME_TYPES:
-        return False
-    return len({a == b for record in values_of(column, records) for a, b in pairwise(record)}) == 2
+def _flags(flag: str, names: Iterable[str]) -> str:
+    return " ".join(f"{flag} {shlex.quote(name)}" for name in names)
 
 
 def _settle_note(interview: Interview, versions: Versions, content: Content) -> list[Column]:
     texts = content.texts
     names = [config_name(notes.column) for notes in texts]
-    edited = [notes.column.name for notes in texts[1:] if changes_in(values_of(notes.column, content.records))]
+    edited = [notes.column.name for notes in texts[1:] if changes_in(content.values(notes.column))]
+    for likeliest in texts[:1]:
+        note = content.values(likeliest.column)
+        edited += [each.name for each in content.unclear if decides_a_count(content.values(each), note, [])]
     sure = not edited and (len(texts) == 1 or sum(bool(notes.found or notes.has_sentences) for notes in texts) == 1)
     finding = "" if sure else "More than one column could hold the note."
     if edited:
@@ -197,27 +227,39 @@ def _settle_note(interview: Interview, versions: Versions, content: Content) -> 
     _settle_labels(interview, notes)
     labels = interview.settings["labels"].value
     assert isinstance(labels, tuple)
-    if notes.format == "json" and "ignore" not in interview.given and (stamps := _stamps(column, records, labels)):
-        interview.record("ignore", stamps)
-        interview.doubt("ignore", "A guess. These keys look like the system's, and not like part of the note.")
+    if notes.format == "json" and "ignore" not in interview.given:
+        _propose_ignore(interview, column, records, labels)
     propose_sections(interview, notes.format, labels, [text for record in records if (text := record[0][column])])
     return [column]
 
 
-def _stamps(column: Column, records: Sequence[Record], labels: Sequence[str]) -> tuple[str, ...]:
+def _propose_ignore(interview: Interview, column: Column, records: Sequence[Record], labels: Sequence[str]) -> None:
     """The keys of a JSON note that saving or signing changes."""
     notes = [[each for row in record if isinstance(each := decode(row[column]), dict)] for record in records]
     notes = [record for record in notes if record and not is_document(record[0])]
-    found = []
+    reader = NoteReader("json", labels)
+    lines: Values = [[_line(reader, (json.dumps(note, default=str),)) for note in record] for record in notes]
+    values: dict[str, Values] = {}
     for key in dict.fromkeys(key for record in notes for note in record for key in note if key.isidentifier()):
-        values = [[None if note.get(key) is None else str(note[key]) for note in record] for record in notes]
-        is_named = any(is_like(key, pattern) for pattern in words.BOOKKEEPING)
-        is_line = any(
-            has_line(NoteReader("json", labels), (json.dumps({key: each[0].get(key)}),)) for each in notes[:9]
-        )
-        if changes_in(values) and not is_line and (is_named or is_workflow(values)):
-            found.append(key)
-    return tuple(found)
+        own = [[None if note.get(key) is None else str(note[key]) for note in record] for record in notes]
+        is_line = any(has_line(reader, (json.dumps({key: record[0].get(key)}),)) for record in notes[:9])
+        if changes_in(own) and not is_line:
+            values[key] = own
+    roles = {key: _role_of_key(key, own) for key, own in values.items()}
+    rest = [own for key, own in values.items() if roles[key] is Role.TEXT]
+    unclear = [key for key, own in values.items() if roles[key] is Role.UNCLEAR and decides_a_count(own, lines, rest)]
+    stamps = [key for key in values if roles[key] is Role.WORKFLOW] + unclear
+    fix = f"Run again with {_flags('--ignore', stamps)}, leaving out each that is part of the note (or --ignore none)."
+    parts = interview.parts_of_note(unclear, fix)
+    if ignored := tuple(key for key in stamps if key not in parts):
+        interview.record("ignore", ignored)
+        interview.doubt("ignore", "A guess. These keys look like the system's, and not like part of the note.")
+
+
+def _role_of_key(key: str, values: Values) -> Role:
+    if any(is_like(key, pattern) for pattern in words.BOOKKEEPING):
+        return Role.WORKFLOW
+    return Role.TEXT if any(is_like(key, field) for field in words.FIELDS) else role_of(values)
 
 
 def _settle_labels(interview: Interview, notes: Notes) -> None:

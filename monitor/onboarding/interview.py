@@ -23,6 +23,10 @@ class Question:
     would_pass: bool = False
 
 
+def pick_one(text: str, finding: str, choices: Sequence[str], proposal: str | None = None) -> Question:
+    return Question(text, finding, proposal, choices, lambda answer: None if answer in choices else "Pick one.")
+
+
 @dataclass(frozen=True)
 class Setting:
     value: Value
@@ -57,6 +61,17 @@ class Interview:
 
     def doubt(self, key: str, text: str) -> None:
         self.doubts.append((key, text))
+
+    def parts_of_note(self, unclear: Sequence[str], fix: str) -> list[str]:
+        """Those of the columns or keys that are part of the note. The counts depend on it, so there is no guessing."""
+        finding = f"Some saves change {', '.join(unclear)} together with the line, and that may be a status or an edit."
+        if not unclear:
+            return []
+        if not self.ask:
+            raise InputError(finding, fix)
+        ask = self.ask
+        questions = {name: pick_one(f"Is {name} part of the note?", finding, ("yes", "no")) for name in unclear}
+        return [name for name, question in questions.items() if ask(question) == "yes"]
 
     def settle(self, key: str, question: Question, *, sure: bool = False) -> str:
         if (given := self.text(key)) is not None:

@@ -3,7 +3,6 @@
 A library's own column names are tried first. Whatever is found here still has to be proved against the live table.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -13,7 +12,7 @@ from monitor import config
 from monitor.config.layouts import LAYOUTS, Layout, Shape
 from monitor.onboarding import vocabulary as words
 from monitor.onboarding.candidates import Candidate, joined_columns, live_keys, with_join
-from monitor.onboarding.vocabulary import is_document, named
+from monitor.onboarding.vocabulary import is_document, is_table_of, named
 from monitor.source.layouts.payloads import decode
 from monitor.source.layouts.rebuilding import is_pair
 from monitor.source.survey import Column, Table, literal, read
@@ -95,14 +94,8 @@ def _live_tables(payloads: Payloads, tables: Sequence[Table], model: str) -> lis
     for table in tables:
         shared = sum(bool(table.column(key) or table.column(f"{key}_id")) for key in keys)
         if shared >= 2 and (shared >= 2 / 3 * len(keys) or (not model and shared >= 2 / 3 * len(table.columns))):
-            likeness[table] = (_is_named(table, model), shared / len(keys), shared / len(table.columns))
+            likeness[table] = (is_table_of(table, model), shared / len(keys), shared / len(table.columns))
     return sorted(likeness, key=likeness.__getitem__, reverse=True)[:3]
-
-
-def _is_named(table: Table, model: str) -> bool:
-    """Whether `Clinic::VisitNote` or the like is what a library would call the model of that table."""
-    name = re.sub(r"[\W_]|(y|ies|e?s|e)$", "", re.split(r"[:\\.]", model)[-1].lower())
-    return bool(name) and re.sub(r"[\W_]|(y|ies|e?s|e)$", "", table.name.lower()).endswith(name)
 
 
 def _model_columns(
@@ -114,7 +107,7 @@ def _model_columns(
     values = {each: {entry[each] for entry in entries} for each in bare.columns if each not in payloads}
     filled = [column for column, seen in values.items() if None not in seen and len(seen) <= len(tables)]
     filled.sort(key=lambda each: (len(values[each]), each.type not in words.INTEGER_TYPES))
-    naming = [each for each in filled if all(any(_is_named(t, v or "") for t in tables) for v in values[each])]
+    naming = [each for each in filled if all(any(is_table_of(t, v or "") for t in tables) for v in values[each])]
     numbers = [each for each in filled if each.type in words.INTEGER_TYPES]
     rows = _payloads(entries, payloads[0])
 

@@ -12,15 +12,16 @@ from monitor.measure.meter import with_meter
 from monitor.measure.weekly import count
 from monitor.notes import Change, Reader, UnreadableNoteError, Version, reader_for
 from monitor.onboarding import vocabulary as words
+from monitor.onboarding.columns import ENOUGH
 from monitor.onboarding.content import has_line
 from monitor.onboarding.interview import Interview
+from monitor.onboarding.missing import refuse_missing_versions
 from monitor.onboarding.versions import Versions, holds
 from monitor.onboarding.vocabulary import named
 from monitor.render.notices import fault_hint, fault_message
 from monitor.render.words import Words
 from monitor.source.survey import Column, Record
 
-ENOUGH = 5
 USUALLY_FOUND = 0.8
 CHECKED_WEEKS = 8
 OWN_QUERY = "Give a --query with one row for each whole version; docs/recipes.md has an example."
@@ -51,6 +52,7 @@ def try_on_sample(interview: Interview, versions: Versions, texts: Sequence[Colu
     )
     for cause, fix in flaws:
         raise InputError(cause, f"{fix} Nothing was written.")
+    refuse_missing_versions(versions)
     _check_as_a_run_would(config, max(record[-1].time for record in records))
     drafts = [draft for story in stories if (draft := _draft(story))]
     found = sum(has_line(reader, draft) for draft in drafts)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 
-from monitor.source.survey import Column
+from monitor.source.survey import Column, Table
 
 TEXT_TYPES = ("text", "varchar", "bpchar", "citext", "name", "enum")
 JSON_TYPES = ("json", "jsonb")
@@ -94,6 +94,7 @@ BOOKKEEPING = (
     r"pgh_.*|(.*_)?(id|uuid|by|hash|checksum|etag|ip|addr|token|version|model|mod)|user_agent|diff|meta|metadata|状態",
     # With only these prefixes, since mental_state and visit_reason are part of a note.
     r"((note|record|doc|document|workflow|review|approval|sync|sign\w*)_)?(status|state)",
+    r"(is_)?(signed|locked|approved|finali[sz]ed|final|draft|published|archived|deleted)",
     r"res(ource)?_(type|encoding)",
     r"(history_)?(change|edit|revision)_(reason|comment|note|summary)",
     *(*OPERATION, *AUTHOR, *TRANSCRIPT, *RECORDED_AT, *(each for names in REPORTED.values() for each in names)),
@@ -107,6 +108,7 @@ AUTHOR_PATHS = (
 )
 AI_ACCOUNT = r"(.*_)?(ai|\w*bot|\w*scribe|llm|gpt\w*|claude|gemini|model|assistant|agent|machine|generat\w+)(_.*)?"
 SYSTEM_ACCOUNT = r"(.*_)?(system|migrations?|import(er)?|cron|batch|nightly|backfill|etl)(_.*)?"
+INSERTIONS = ("+", "i", "c", "ins", "insert", "inserted", "create", "created", "作成", "登録")
 UPDATES = ("~", "u", "update", "updated", "更新")
 DELETIONS = ("-", "d", "del", "delete", "deleted", "destroy", "remove", "removed", "削除")
 
@@ -114,6 +116,12 @@ DELETIONS = ("-", "d", "del", "delete", "deleted", "destroy", "remove", "removed
 def is_document(value: Mapping[str, object]) -> bool:
     """Whether JSON is a FHIR resource or an editor's tree, and so neither a table's row nor a note's own sections."""
     return bool(value.keys() & {"resourceType", "ops", "root", "blocks"}) or value.get("type") == "doc"
+
+
+def is_table_of(table: Table, model: str) -> bool:
+    """Whether `Clinic::VisitNote` or the like is what a library would call the model of that table."""
+    name = re.sub(r"[\W_]|(y|ies|e?s|e)$", "", re.split(r"[:\\.]", model)[-1].lower())
+    return bool(name) and re.sub(r"[\W_]|(y|ies|e?s|e)$", "", table.name.lower()).endswith(name)
 
 
 @cache

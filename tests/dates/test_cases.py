@@ -70,6 +70,12 @@ def test_audio_or_transcripts_may_stand_in_for_utterances(tmp_path):
     assert [turns[0].text for turns in transcribed.transcripts] == ["See you in 5 weeks"] * 2
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_array_is_named_as_one(tmp_path, indent):
+    with pytest.raises(InputError, match="is one JSON array"):
+        read_cases(write(tmp_path, json.dumps([GOOD], indent=indent)))
+
+
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     case = GOOD | {"line": "a\u2028b"}
     path = tmp_path / "cases.jsonl"

@@ -102,7 +102,7 @@ def test_the_format_and_labels_are_found(database, note, cast, format, labels):
         ({"author": None, "changed_by": "v + 6"}, {"is_ai": "changed_by = '7'"}),
         ({"author": "(ARRAY['ai', 'migration'])[v]"}, {"is_system": "author = 'migration'"}),
         (
-            {"op": "CASE WHEN n = 1 AND v = 2 THEN 'D' ELSE 'U' END"},
+            {"op": "CASE WHEN v = 1 THEN 'I' WHEN n = 1 THEN 'D' ELSE 'U' END"},
             {"where": "coalesce(lower(op::text), '') not in ('d')"},
         ),
         ({"is_deleted": "false"}, {"where": "is_deleted is not true"}),
@@ -130,7 +130,12 @@ def test_a_mark_that_begins_records_is_not_a_deletion(database):
         ({"author": "(ARRAY['ai', NULL])[v]"}, {}, "is_ai", "no account"),
         ({"assessment": "'Asthma'"}, {}, "note", "assessment go unseen"),
         ({"next_appointment": "line", "note": None}, {}, "rest", "every change to the line"),
-        ({"next_appointment": "line", "note": "'Cough'", "weight": "n % 2 * v"}, {}, "rest", "change weight"),
+        (
+            {"next_appointment": "line", "note": "'Cough for ' || n % 2 * v || ' days now'", "weight": "n % 2 * v"},
+            {},
+            "rest",
+            "change weight",
+        ),
         ({"note": "'Cough'", "comeback": "line"}, {}, "line", "a day to come"),
     ],
 )
@@ -172,6 +177,63 @@ def test_a_line_that_is_rarely_found_is_refused_until_its_share_is_stated(databa
     with pytest.raises(InputError, match=r"(?s)fails a check.*found_in"):
         proposed(database)
     assert proposed(database, found_in=0.03)[0]["found_in"] == 0.03
+
+
+SOMETIMES = "CASE WHEN v = 2 AND n % {} = 0 THEN {} ELSE {} END"
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        SOMETIMES.format(2, "'Smoker'", "'None'"),
+        SOMETIMES.format(6, "'sealed'", "'raw'"),
+        SOMETIMES.format(2, "n || ' mg'", "NULL"),
+        SOMETIMES.format(2, "n", "70"),
+    ],
+)
+def test_a_column_that_may_be_a_status_or_part_of_the_note_is_asked_for(database, tmp_path, values):
+    history(database, note="'Cough'", next_appointment="line", extra=values)
+    with pytest.raises(InputError, match=r"(?s)extra.*--rest note --rest extra"):
+        proposed(database)
+    ((together,),) = database.admin.execute(
+        "SELECT count(*) FROM (SELECT DISTINCT record_id, extra FROM note_history) s"
+    )
+    for rest, corrected in ((("note",), 12), (("note", "extra"), 24 - together)):
+        assert measured(initialised(database.url, tmp_path, rest=rest))[0].figures.corrected == corrected
+
+
+@pytest.mark.parametrize(("answer", "rest"), [("yes", ["note", "extra"]), ("no", ["note"])])
+def test_on_a_terminal_that_is_a_question(database, answer, rest):
+    history(database, note="'Cough'", next_appointment="line", extra=SOMETIMES.format(2, "'Smoker'", "'None'"))
+    interview = Interview({"timezone": "UTC", "ai": ("ai",)}, lambda question: "extra" in question.text and answer)
+    assert tomllib.loads(propose(database.url, interview, Path("config.toml")).text)["history"]["rest"] == rest
+
+
+@pytest.mark.parametrize(
+    ("columns", "flag"),
+    [
+        ({"extra": SOMETIMES.format(2, "'Smoker'", "'None'")}, "--note"),
+        ({"note": f"jsonb_build_object('next_visit', line, 'extra', {SOMETIMES.format(2, 1, 0)})"}, "--ignore extra"),
+    ],
+)
+def test_so_is_such_a_value_beside_or_inside_a_whole_note(database, columns, flag):
+    history(database, **columns)
+    with pytest.raises(InputError, match=f"(?s)extra.*{flag}"):
+        proposed(database)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"extra": SOMETIMES.format(2, "'signed'", "'draft'")},
+        {"is_signed": SOMETIMES.format(2, "true", "false")},
+        {"extra": "(ARRAY['raw', 'sealed'])[v]"},
+        {"next_visit_on": SOMETIMES.format(2, "date '2026-05-02'", "date '2026-05-01'")},
+    ],
+)
+def test_what_is_surely_no_part_of_the_note_is_left_out(database, columns):
+    history(database, note="'Cough'", next_appointment="line", **columns)
+    assert proposed(database)[0]["rest"] == ["note"]
 
 
 def test_the_ai_may_have_several_accounts(database):

@@ -17,8 +17,6 @@ PAGE = (ROOT / "docs/recipes.md").read_text(encoding="utf-8")
 PAPER_TRAIL, ENVERS = re.findall(r"^```toml\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
 AUDITED = {"layout": "audited", "is_note": "auditable_type = 'Note'", "is_ai": "user_id = 4"}
 AUDITED |= {"line": "next_appointment", "rest": ["body"]}
-# Without its live table, nothing tells this one from a clinic that signs every draft.
-BEYOND_TELLING = ("a history that begins at the first edit", False)
 
 
 def history_of(path):
@@ -33,10 +31,8 @@ def test_a_known_layout_needs_no_flag(database, tmp_path, name):
     assert "clinician" in history_of(path)
 
 
-@pytest.mark.parametrize(
-    ("name", "has_live_table"),
-    [(name, live) for name in UNKNOWN for live in (True, False) if (name, live) != BEYOND_TELLING],
-)
+@pytest.mark.parametrize("has_live_table", [True, False])
+@pytest.mark.parametrize("name", UNKNOWN)
 def test_an_unknown_layout_is_read_rightly_or_refused(database, tmp_path, name, has_live_table):
     expected = build(database.admin, UNKNOWN[name] + ("" if has_live_table else "DROP TABLE notes;"))
     try:
@@ -54,6 +50,69 @@ def test_one_save_that_left_no_version_fails_the_proof(database, tmp_path, name)
     build(database.admin, KNOWN[name] + "UPDATE notes SET next_appointment = '1 May 2027' WHERE id = 13;")
     with pytest.raises(InputError, match=r"In 1 of 54 .* live row in notes \(next_appointment\)"):
         initialised(database.url, tmp_path)
+
+
+def without_live_table(record_id, rows, operation="NULL"):
+    return f"""CREATE TABLE note_history AS SELECT {record_id} AS note_id, at AS saved_at, username AS updated_by,
+        {operation}::text AS operation, next_appointment, body FROM saves WHERE op <> 'D' AND {rows};
+        DROP TABLE notes;"""
+
+
+EDITED = "id IN (SELECT id FROM saves WHERE op = 'U')"
+
+
+@pytest.mark.parametrize(
+    ("history", "said"),
+    [
+        (without_live_table("id", EDITED), "ids .* have no version"),
+        (without_live_table("id", "until IS NOT NULL"), "ids .* have no version"),
+        (without_live_table("md5(id::text)", EDITED), "Every sampled record was saved again"),
+        (without_live_table("md5(id::text)", "until IS NOT NULL", "'UPDATE'"), "begins with an update"),
+    ],
+    ids=["edited records", "old versions", "edited records under random ids", "old versions under random ids"],
+)
+@pytest.mark.parametrize("given", [{"ai": ("scribe-bot",)}, {"is_ai": "updated_by = 'scribe-bot'"}], ids=str)
+def test_without_a_live_table_a_sign_of_missing_drafts_is_a_refusal(database, tmp_path, history, said, given):
+    build(database.admin, history)
+    with pytest.raises(InputError, match=f"(?s){said}.*--query"):
+        initialised(database.url, tmp_path, **given)
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        without_live_table("id", "true"),
+        without_live_table("md5(id::text)", "true"),
+        without_live_table("2 * id", "true", "op"),
+    ],
+    ids=["every id is there", "some drafts are unsaved", "insertions are marked"],
+)
+def test_a_whole_history_needs_no_live_table(database, tmp_path, history):
+    expected = build(database.admin, history)
+    assert counted(initialised(database.url, tmp_path)) == {WEEK: expected}
+
+
+def test_the_query_that_the_refusal_names_vouches_for_a_whole_history(database, tmp_path):
+    expected = build(database.admin, without_live_table("2 * id", "true"))
+    with pytest.raises(InputError, match=r"--query 'select \* from note_history'"):
+        initialised(database.url, tmp_path)
+    assert counted(initialised(database.url, tmp_path, query="select * from note_history")) == {WEEK: expected}
+
+
+@pytest.mark.parametrize(
+    "author",
+    [
+        "'gid://app/User/' || whodunnit",
+        "'User:' || whodunnit",
+        "CASE WHEN item_id < 30 THEN whodunnit ELSE 'gid://app/User/' || whodunnit END",
+        "CASE whodunnit WHEN '1' THEN 'gid://app/Admin/4' ELSE 'gid://app/User/' || whodunnit END",
+    ],
+    ids=["global ids", "model and key", "keys and then global ids", "another model has the same key"],
+)
+def test_an_author_may_be_a_reference_to_an_account(database, tmp_path, author):
+    admins = "CREATE TABLE admins (id int PRIMARY KEY, username text); INSERT INTO admins VALUES (4, 'sato');"
+    expected = build(database.admin, KNOWN["paper_trail"] + f"UPDATE versions SET whodunnit = {author};" + admins)
+    assert counted(initialised(database.url, tmp_path, ai=("scribe-bot",))) == {WEEK: expected}
 
 
 def test_without_differences_the_live_rows_time_shows_a_save_that_left_no_version(database, tmp_path):

@@ -1,0 +1,61 @@
+"""Signs that a home-made history lacks versions, where no library and no live table can vouch for it."""
+
+import shlex
+from collections.abc import Sequence
+
+from monitor.errors import InputError
+from monitor.onboarding import vocabulary as words
+from monitor.onboarding.live import TOLERATED
+from monitor.onboarding.versions import Versions
+from monitor.onboarding.vocabulary import named
+from monitor.source.survey import Record, read
+
+ENOUGH_RECORDS = 20
+SPARSEST_SEQUENCE = 0.01
+"""Ids that fill less of their range than this are random, and their gaps mean nothing."""
+
+
+def refuse_missing_versions(versions: Versions) -> None:
+    """A trigger that copies a row only when it is updated misses unsaved drafts, and often each last version too."""
+    candidate = versions.candidate
+    if candidate.lives or candidate.keys.keys() & {"layout", "query"}:
+        return
+    if sign := _sign(versions):
+        raise InputError(
+            f"{sign} So {candidate.name} may lack the drafts that nobody saved, or the current versions.",
+            "Let the role read the notes' live table, or give a --query that adds its rows; docs/recipes.md has an "
+            f"example. If the history is whole, give --query {shlex.quote(f'select * from {candidate.name}')}.",
+        )
+
+
+def _sign(versions: Versions) -> str | None:
+    operations = named(versions.other_columns, words.OPERATION)
+    records = versions.sample([versions.record_id, *operations])
+    if len(records) < ENOUGH_RECORDS:
+        return None
+    for column in operations:
+        openings = {(record[0][column] or "").lower() for record in records}
+        if not openings.isdisjoint(words.INSERTIONS):
+            return None
+        if openings <= set(words.UPDATES):
+            return f"By its {column.name}, every sampled record begins with an update."
+    is_all_saved = all(len(record) > 1 for record in records)
+    present, possible = _ids_in_use(versions, records)
+    if present <= possible * SPARSEST_SEQUENCE:
+        return "Every sampled record was saved again after its first version." if is_all_saved else None
+    if possible - present > possible * TOLERATED:
+        return f"Of {possible} consecutive ids in {versions.record_id.name}, {possible - present} have no version."
+    return None
+
+
+def _ids_in_use(versions: Versions, records: Sequence[Record]) -> tuple[int, int]:
+    """How many ids of the sample's range the history has, and the range's size. Both are 0 unless ids are numbers."""
+    column = versions.record_id
+    ids = [record[0][column] or "" for record in records]
+    if column.type not in words.INTEGER_TYPES or not all(map(str.isdecimal, ids)):
+        return 0, 0
+    # The lowest may belong to old records that were edited lately, from before the history began.
+    first, *_, last = sorted(map(int, ids))[len(ids) // 4 :]
+    counted = f"select count(distinct {column.spelling}) from {versions.candidate.table.spelling}"
+    ((present,),) = read(versions.database, f"{counted} where {column.spelling} between {first} and {last}")
+    return present, last - first + 1
