@@ -33,6 +33,7 @@ class Report:
     folder: Path
     """Where its files go."""
     chat_news: list[Alert] = field(default_factory=list)
+    """For the webhook. They differ from `news` if one channel failed to deliver an earlier alert."""
     restated: dict[Week, Rate] = field(default_factory=dict)
     """What each week was at the previous email, for the closed weeks that have changed since."""
     is_redefined: bool = False
@@ -43,6 +44,7 @@ class Report:
     period: Period | None = None
     """None in a weekly report."""
     told: dict[Week, Reported] = field(default_factory=dict)
+    """Each week's figure, as the earlier emails last gave it."""
     corrects: Reported | None = None
     rewrites: Rewrites | None = None
     is_synthetic: bool = False

@@ -1,7 +1,10 @@
-"""What the next email must tell its readers, given the ledger's record of what they were told before."""
+"""What the next email must tell its readers, given the ledger's record of what they were told before.
+
+`now` is always the database's clock.
+"""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from sqlite3 import Connection
 
@@ -10,36 +13,26 @@ from monitor.errors import InputError
 from monitor.judge.alerts import Alert, once_for_each_fault
 from monitor.judge.judged import Judged
 from monitor.ledger import announcements, measurements, reported
-from monitor.ledger.reported import Reported
-from monitor.rates import Rate
+from monitor.render.report import Report
 from monitor.weekly import send
-from monitor.weekly.assessment import CHART_WEEKS, Assessment
+from monitor.weekly.assessment import CHART_WEEKS
 from monitor.weeks import Week
 
 
 @dataclass(frozen=True)
 class News:
+    report: Report
     purpose: str | None = None
     """Part of each message's key, so that it goes only to those who have not had it. None if it goes to nobody."""
     weeks: list[Judged] = field(default_factory=list)
     """The weeks that no email has given yet, the reported one last. Empty when a run is repeated."""
-    alerts: list[Alert] = field(default_factory=list)
-    chat_alerts: list[Alert] = field(default_factory=list)
-    """For the webhook. They differ from the email's `alerts` if one channel failed to deliver an earlier alert."""
     passed_over: list[Alert] = field(default_factory=list)
     """Alerts that nobody was told of, and that are too old to be news."""
-    told: dict[Week, Reported] = field(default_factory=dict)
-    """Each week's figure, as the earlier emails last gave it."""
-    restated: dict[Week, Rate] = field(default_factory=dict)
-    is_redefined: bool = False
-    """The last email was made under another definition."""
-    corrects: Reported | None = None
-    is_fresh_ledger: bool = False
 
 
-def weekly_news(config: Config, clock: datetime, ledger: Connection, assessment: Assessment) -> News:
-    """The news of the last week judged, and of any missed weeks. If its email was already made, the same news again."""
-    verdict, now = assessment.verdict, assessment.database_time
+def weekly_news(report: Report, ledger: Connection, now: datetime) -> News:
+    """The news of the reported week, and of any missed weeks. If its email was already made, the same news again."""
+    config, verdict = report.config, report.verdict
     week, said = verdict.weeks[-1].week, reported.load(ledger, now)
     told = {each.week: each for each in said if each.told_in < week}
     own = next((each for each in said if each.week == week), None)
@@ -64,42 +57,48 @@ def weekly_news(config: Config, clock: datetime, ledger: Connection, assessment:
             current -= _long_over(alerts, max(told) - settling) - announcements.recognise(announced, alerts, settling)
     previous = max(told, default=week - 1)
     purpose = "preview" if lapses_at(config, week, now) else "report"
+    closed = (each for each in report.weeks if each.week in was and each.week not in report.older)
+    report = replace(
+        report,
+        news=[alert for alert in by_email if alert in current],
+        chat_news=[alert for alert in by_chat if alert in current],
+        told=told,
+        restated={each.week: was[each.week] for each in closed if was[each.week] != each.figures.rate},
+        is_redefined=is_redefined,
+        is_fresh_ledger=not told and not measurements.any_before(ledger, own.at if own else report.clock),
+    )
     return News(
+        report,
         None if own and week < max(each.week for each in said) else purpose,
         weeks=[] if own else [judged for judged in verdict.weeks if judged.week > previous],
-        alerts=[alert for alert in by_email if alert in current],
-        chat_alerts=[alert for alert in by_chat if alert in current],
         passed_over=[alert for alert in by_email if alert in by_chat and alert not in current],
-        told=told,
-        restated=_restated(assessment, was),
-        is_redefined=is_redefined,
-        is_fresh_ledger=not told and not measurements.any_before(ledger, own.at if own else clock),
     )
 
 
-def correction_news(ledger: Connection, assessment: Assessment) -> News:
+def correction_news(report: Report, ledger: Connection, now: datetime) -> News:
     """The news for --resend. Repeating it sends nothing more, unless the figure has moved again."""
-    judged = assessment.verdict.weeks[-1]
-    said = [each for each in reported.load(ledger, assessment.database_time) if each.week == judged.week]
+    judged = report.verdict.weeks[-1]
+    said = [each for each in reported.load(ledger, now) if each.week == judged.week]
     if not said:
         raise InputError(
             f"No report was sent for {judged.week}, so there is nothing to correct.",
             f"To see it: monitor report --week {judged.week}",
         )
+    report = replace(report, corrects=said[0])
     if len(said) > 1 and (said[-1].rate, said[-1].broken) == (judged.figures.rate, judged.status == "broken"):
-        return News(corrects=said[0])
-    return News(f"correction {len(said)}", [judged], corrects=said[0])
+        return News(report)
+    return News(report, f"correction {len(said)}", [judged])
 
 
-def note_as_told(config: Config, clock: datetime, ledger: Connection, news: News, now: datetime) -> None:
+def note_as_told(ledger: Connection, news: News, now: datetime) -> None:
     if not news.weeks:
         return
-    week = news.weeks[-1].week
+    report, week = news.report, news.weeks[-1].week
     for judged in news.weeks:
-        reported.note(ledger, judged, week, clock, lapses_at(config, judged.week, now))
-    for alert in dict.fromkeys([*news.alerts, *news.chat_alerts, *news.passed_over]):
+        reported.note(ledger, judged, week, report.clock, lapses_at(report.config, judged.week, now))
+    for alert in dict.fromkeys([*report.news, *report.chat_news, *news.passed_over]):
         told_in = None if alert in news.passed_over else week
-        announcements.note(ledger, alert, told_in, lapses_at(config, alert.week, now))
+        announcements.note(ledger, alert, told_in, lapses_at(report.config, alert.week, now))
 
 
 def lapses_at(config: Config, week: Week, now: datetime) -> datetime | None:
@@ -120,9 +119,3 @@ def _long_over(alerts: Collection[Alert], before: Week) -> set[Alert]:
     ends = {alert.field: alert.week for alert in alerts if alert.kind == "rate_back" and alert.week < before}
     moves = (alert for alert in alerts if alert.kind in ("rate_up", "rate_down", "rate_back"))
     return {alert for alert in moves if alert.field in ends and alert.week <= ends[alert.field]}
-
-
-def _restated(assessment: Assessment, was: dict[Week, Rate]) -> dict[Week, Rate]:
-    older = {each.week for each in assessment.older}
-    weeks = (each for each in assessment.verdict.weeks[-CHART_WEEKS:] if each.week not in older)
-    return {each.week: was[each.week] for each in weeks if each.week in was and was[each.week] != each.figures.rate}

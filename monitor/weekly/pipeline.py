@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from sqlite3 import Connection
 
 from monitor.errors import MonitorError
@@ -24,51 +23,38 @@ def run(job: Job, resend: Week | None = None) -> Outcome:
     with job.ledger(write=True) as ledger:
         claim_ledger(job.config, ledger)
         with _telling_of_failure(job, ledger, is_scheduled=not resend):
-            assessment, news, report = _prepare(job, ledger, resend or job.last_finished, bool(resend))
-            messages = list(send.report_messages(report, news.purpose)) if news.purpose else []
+            assessment, news = _prepare(job, ledger, resend or job.last_finished, bool(resend))
+            messages = list(send.report_messages(news.report, news.purpose)) if news.purpose else []
         _store(job, ledger, assessment, news, messages)
         sent, failures = send.send_pending(job.config, ledger, job.clock)
-        path = write_report(report)
-        write_counts(report, assessment)
+        path = write_report(news.report)
+        write_counts(news.report, assessment)
         if not resend:
-            failures += send.show_signs_of_life(report, ledger)
-    return Outcome(report, path, assessment.restatements, bool(news.weeks), sent, failures)
+            failures += send.show_signs_of_life(news.report, ledger)
+    return Outcome(news.report, path, assessment.restatements, bool(news.weeks), sent, failures)
 
 
 def dry_run(job: Job, resend: Week | None = None) -> Outcome:
     """Write the report and the email that `run` would send, and change nothing else."""
     with job.ledger() as ledger:
         claim_ledger(job.config, ledger)
-        assessment, news, report = _prepare(job, ledger, resend or job.last_finished, bool(resend))
-    if email := report.path(".eml") if job.config.email else None:
-        write_atomically(email, next(send.report_messages(report, "rehearsal")).body)
-    path = write_report(report, ".dry-run.html")
-    return Outcome(report, path, assessment.restatements, bool(news.weeks), beside=email)
+        assessment, news = _prepare(job, ledger, resend or job.last_finished, bool(resend))
+    if email := news.report.path(".eml") if job.config.email else None:
+        write_atomically(email, next(send.report_messages(news.report, "rehearsal")).body)
+    path = write_report(news.report, ".dry-run.html")
+    return Outcome(news.report, path, assessment.restatements, bool(news.weeks), beside=email)
 
 
 def look_at_week(job: Job, week: Week) -> Report:
     """One week's report, with the news that its email had or would have. Nothing is stored or sent."""
     with job.ledger() as ledger:
-        return _prepare(job, ledger, week, is_correction=False)[2]
+        return _prepare(job, ledger, week, is_correction=False)[1].report
 
 
-def _prepare(job: Job, ledger: Connection, week: Week, is_correction: bool) -> tuple[Assessment, News, Report]:
+def _prepare(job: Job, ledger: Connection, week: Week, is_correction: bool) -> tuple[Assessment, News]:
     assessment = job.assess(ledger, week, with_rewrites, afresh=[week] if is_correction else [])
-    if is_correction:
-        news = correction_news(ledger, assessment)
-    else:
-        news = weekly_news(job.config, job.clock, ledger, assessment)
-    report = replace(
-        report_without_news(job, assessment, first=week - (CHART_WEEKS - 1)),
-        news=news.alerts,
-        chat_news=news.chat_alerts,
-        restated=news.restated,
-        is_redefined=news.is_redefined,
-        is_fresh_ledger=news.is_fresh_ledger,
-        told=news.told,
-        corrects=news.corrects,
-    )
-    return assessment, news, report
+    report = report_without_news(job, assessment, first=week - (CHART_WEEKS - 1))
+    return assessment, (correction_news if is_correction else weekly_news)(report, ledger, assessment.database_time)
 
 
 def _store(job: Job, ledger: Connection, assessment: Assessment, news: News, messages: list[outbox.Message]) -> None:
@@ -77,7 +63,7 @@ def _store(job: Job, ledger: Connection, assessment: Assessment, news: News, mes
     measurements.append(
         ledger, job.config, job.clock, (each for each in assessment.fresh if news.weeks or each.settled)
     )
-    note_as_told(job.config, job.clock, ledger, news, assessment.database_time)
+    note_as_told(ledger, news, assessment.database_time)
     outbox.withdraw(ledger, send.FAILURE, [judged.week for judged in news.weeks])
     outbox.enqueue(ledger, messages)
     ledger.commit()
