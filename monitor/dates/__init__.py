@@ -3,9 +3,9 @@
 from datetime import date
 
 from monitor.dates.decision import Decision, Evidence, Utterance, Utterances
-from monitor.dates.fields import UnsafeTextError, check_text
 from monitor.dates.lines import correction_kind, line_date, line_form
 from monitor.dates.rewriting import rewrite
+from monitor.dates.safe_text import UnsafeTextError, check_text
 
 __all__ = [
     "Decision",
@@ -32,6 +32,6 @@ def resolve(utterances: Utterances, consulted_on: date) -> Decision:
 
 def phrasings(utterances: Utterances) -> frozenset[str]:
     """Fixed tags for the ways in which a transcript speaks of days."""
-    from monitor.dates.speech import phrasing
+    from monitor.dates.speech import tags
 
-    return phrasing.phrasings(utterances)
+    return tags.phrasings(utterances)

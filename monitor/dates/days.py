@@ -1,8 +1,8 @@
-"""Calendar arithmetic. Weeks start on Monday."""
+"""Language arithmetic. Weeks start on Monday."""
 
-from collections.abc import Iterable
 from datetime import date, timedelta
 
+HALF_A_YEAR = timedelta(183)
 NEAR = 7
 """A stated date and a spoken interval agree when they are at most this many days apart."""
 
@@ -31,7 +31,3 @@ def in_week_of(day: date, weekday: int) -> date:
 
 def weekday_after(day: date, weekday: int) -> date:
     return day + timedelta((weekday - day.weekday() - 1) % 7 + 1)
-
-
-def nearest(candidates: Iterable[date | None], to: date) -> date | None:
-    return min(filter(None, candidates), key=lambda candidate: abs(candidate - to), default=None)

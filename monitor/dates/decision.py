@@ -25,10 +25,6 @@ class Evidence:
     end: int
     text: str
 
-    @property
-    def span(self) -> tuple[int, int]:
-        return self.start, self.end
-
 
 @dataclass(frozen=True)
 class Decision:

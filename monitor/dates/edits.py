@@ -33,7 +33,7 @@ def apply(text: str, edits: Sequence[Edit], offset: int = 0) -> str:
 
 def respell(line: Line, written: Written, numbers: Mapping[str, int]) -> Edit:
     """Put new numbers into a token's parts. A unit is given its count, so that it can agree with it."""
-    token, spell = written.token, written.calendar.spell
+    token, spell = written.token, written.language.spell
     whole = line.text[token.start : token.end]
     samples = {part: line.text[start:end] for part, (start, end) in token.spans.items()}
     edits = []
@@ -88,13 +88,13 @@ def _gap_before_figures(line: Line, place: int) -> str:
 
 
 def _extent(line: Line, run: Sequence[Written]) -> tuple[int, int]:
-    folded, calendar = line.folded, run[0].calendar
+    folded, language = line.folded, run[0].language
     start, end = run[0].token.start, run[-1].token.end
-    if before := calendar.preposition.regex.search(folded, max(0, start - _LOOK_BACK), start):
+    if before := language.preposition.regex.search(folded, max(0, start - _LOOK_BACK), start):
         start = before.start()
-    end = calendar.postposition.end_from(folded, end)
+    end = language.postposition.end_from(folded, end)
     if sum(map(folded[start:end].count, "([")) > sum(map(folded[start:end].count, ")]")):
-        end = calendar.postposition.end_from(folded, _REST_OF_BRACKET.end_from(folded, end))
+        end = language.postposition.end_from(folded, _REST_OF_BRACKET.end_from(folded, end))
     return start, end
 
 

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from monitor.dates.vocabulary import NUMERIC_DATES, Calendar, Kind, Pattern
+from monitor.dates.vocabulary import NUMERIC_DATES, Kind, Language, Pattern
 
 # fmt: off
 _MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september", "october",
@@ -21,7 +21,7 @@ _NUMBERS = {
     "this": 0, "coming": 0, "next": 1, "following": 1, "after next": 2, "last": 5,
 }
 # fmt: on
-_UNITS = {"d": 1, "w": 7, "f": 14, "m": 30, "y": 365, "/": 7}
+_UNITS = {"d": 1, "w": 7, "f": 14, "m": 30, "y": 365}
 
 
 def _after(words: str) -> str:
@@ -67,7 +67,6 @@ _ENDS_A_DAY = (
 )
 
 _FORMS = (
-    (Kind.INTERVAL, r"(?<![/.])(?P<count>\d\d?)(?P<unit>/52|w)\b"),  # as notes abbreviate weeks
     *NUMERIC_DATES,
     # the second Tuesday of May; October 19th; 19 October; the 15th of next month; the 19th
     (Kind.DATE, rf"(?P<nth>first|second|third|fourth) {_WEEKDAY} (?:of |in )?(?:{_MONTH}|{_WHICH_MONTH})"),
@@ -140,7 +139,7 @@ def _spell(part: str, number: int, sample: str) -> str:
         name = names[number - (part == "month")]
         words = name if plain in names else name[:3]
     elif part == "unit":
-        words = plain if plain in ("w", "/52") else plain.removesuffix("s") + "s" * (number != 1)
+        words = plain.removesuffix("s") + "s" * (number != 1)
     elif plain[0].isdecimal():
         words = f"{number}{'th' if 10 < number < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
     else:
@@ -171,7 +170,7 @@ def _write_months(kind: Kind, spoken: str) -> str:
     return spoken if spoken.lower().startswith(("next", "this")) else f"in {spoken}"
 
 
-CALENDAR = Calendar(
+LANGUAGE = Language(
     hint=Pattern(
         r"\d|day|week|month|year|morrow|hours|fortn|teenth|tieth|the (?:fi[fr]|se[cv]|thi|fou|six|eig|nin|ten|ele|twe)",
         r"you in |back in |make it |it be |how about [tfsoe]|do [tfsoe]|say [tfsoe]|(?:it|that) to [tfsoe]",

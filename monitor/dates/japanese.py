@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from monitor.dates.vocabulary import NUMERIC_DATES, Calendar, Kind, Pattern
+from monitor.dates.vocabulary import NUMERIC_DATES, Kind, Language, Pattern
 
 _DIGITS = "〇一二三四五六七八九"
 _WEEKDAYS = "月火水木金土日"
@@ -109,7 +109,7 @@ def _write_months(kind: Kind, spoken: str) -> str:
     return f"{spoken}後" if kind is Kind.MONTHS and not spoken.endswith(("後", "あと", "先")) else spoken
 
 
-CALENDAR = Calendar(
+LANGUAGE = Language(
     hint=Pattern(r"[\d日週月年曜春夏秋冬]|あした|あさって"),
     opening=rf"(?=[\d{_DIGITS}十{_WEEKDAYS}㈪-㈰r令来今年再さそ翌次前数ひふ半明しあ春夏秋冬])(?<![\d{_DIGITS}十](?=[\d{_DIGITS}十]))",
     forms=_FORMS,

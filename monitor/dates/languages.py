@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from monitor.dates import english, japanese
 from monitor.dates.vocabulary import Language, Pattern
 
-ENGLISH = Language(english.CALENDAR)
-JAPANESE = Language(japanese.CALENDAR)
+ENGLISH, JAPANESE = english.LANGUAGE, japanese.LANGUAGE
 
 _JAPANESE_SCRIPT = Pattern(r"[^\x00-\u3040\u9fff-\uff65\uffa0-\U0010ffff]")
 _FULL_WIDTH = {code + 0xFEE0: chr(code).lower() for code in range(0x21, 0x7F)}

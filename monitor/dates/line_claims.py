@@ -1,4 +1,4 @@
-"""How far the words around a written day show it to be the next visit's."""
+"""Judges from the words around a written day whether it is the day of the next visit."""
 
 from enum import Enum, auto
 from functools import lru_cache
@@ -19,7 +19,7 @@ class Claim(Enum):
 
 
 class Setting(NamedTuple):
-    """The text on either side of a day as far as the next one, and the part of each that is in the day's own clause."""
+    """The text around a day. `before` and `after` reach to the next day, `lead` and `tail` to the end of its clause."""
 
     before: str
     lead: str
@@ -57,7 +57,7 @@ class Setting(NamedTuple):
 
 @lru_cache(_CACHED)
 def setting_of(before: str, after: str, is_first: bool) -> Setting:
-    """`after` ends in a line break where the line ends."""
+    """Finds the day's own clause. If no other day follows, `after` must end in a line break."""
     *earlier, lead = words.CLAUSE_END.regex.split(before)
     order = words.BEFORE_AN_ORDER.end_from(after, 0) if lead.strip() in ("in", "on") else 0
     if not words.VISIT.within(lead) and (label := order or words.BEFORE_A_LABEL.end_from(after, 0)):
@@ -76,7 +76,7 @@ def is_plain(text: str) -> bool:
 
 @lru_cache(_CACHED)
 def claim_of(setting: Setting, kind: Kind, is_figure: bool, is_fraction: bool) -> Claim:
-    """A figure need not be a day at all: 7/10, or "4 weeks" without "in"."""
+    """`is_figure` marks a token that may be no day at all, such as 7/10, or "4 weeks" without "in"."""
     if kind is Kind.SHIFT or words.NO_DAY_BEFORE.within(setting.lead) or words.NO_DAY_AFTER.opens(setting.tail):
         return Claim.NO_DAY
     if is_figure and kind in LENGTHS and _is_a_duration(setting):
@@ -118,7 +118,7 @@ def _may_be_anothers(setting: Setting) -> bool:
     """No list can hold every other carer. So whatever says who is seen, or where, must be known to name no one else."""
     parts = [setting.lead, setting.tail]
     for aside in setting.asides:
-        if words.CARER.within(aside) and is_plain(words.CARERS_NAME.regex.sub(" ", aside)):
+        if words.CARERS_NAME.within(aside) and is_plain(words.CARERS_NAME.regex.sub(" ", aside)):
             return True
         if (start := words.PHRASE_START.regex.match(aside.lstrip())) and start[1]:
             parts.append(aside)
@@ -175,7 +175,7 @@ def _after_plain_words(setting: Setting, _: Kind, is_figure: bool) -> Claim | No
 
 
 def _is_booked(setting: Setting) -> bool:
-    """Opening the line is no sign of a visit where a subject follows: "October 5 stop warfarin"."""
+    """Whether a word for a visit or a time of day follows. Neither does in "October 5 stop warfarin"."""
     return words.VISIT.within(setting.tail) or words.TIME.within(setting.tail)
 
 

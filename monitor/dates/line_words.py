@@ -71,18 +71,19 @@ BEFORE_A_LABEL = Pattern(rf" ?[(,、–—-] ?(?=(?:{TEST.source}|{VISIT.source}
 # "In 2 weeks, increase the dose".
 BEFORE_AN_ORDER = Pattern(r", (?=(?:(?:re)?start|stop|increase|decrease|reduce|taper|switch|repeat|remove|resume)\b)")
 # In Japanese, the name of any other place of care ends in one of a few characters.
-CARER = Pattern(
+_CARER = Pattern(
     _words(
-        r"\w+(?:olog|iatr|therap)(?:y|ist|ics?)|physio|with pt|ortho\w*|ent|dent(?:ist|al)|surgeon|specialist|gp|pcp"
-        r"|\w+ician(?<!physician)(?<!clinician)|dietitian|midwife|nurse|referral|primary care|hospital",
+        r"\w+(?:olog|iatr|therap)(?:y|ist|ics?)|physio|with pt|ortho\w*|ent|dent(?:ist|al)|surgeon|specialist"
+        r"|\w+ician(?<!physician)(?<!clinician)|dietitian|midwife|nurse|referral|pcp|primary care",
         r"(?<![当内])科|(?<![当本来通入退])院(?![内外長])|(?<![治当])医(?![師療])|かかりつけ医?|紹介(?!状)|リハビリ"
         r"|(?<!当)(?:センター|クリニック|診療所)",
     )
 )
-CARERS_NAME = Pattern(CARER.source, before="[一-龥ァ-ー]{0,12}")
+# With those that may be the clinic itself.
+CARERS_NAME = Pattern(_CARER.source, r"\b(?:gp|hospital)\b", before="[一-龥ァ-ー]{0,12}")
 # Another carer's day or a relative's, or one that is over or called off.
 NOT_THIS_VISIT = Pattern(
-    CARER.source,
+    _CARER.source,
     _words(
         rf"last|previous|prior|was|were|missed|cancell?ed|no|not|(?:{_RELATIVE})(?:'s| has| sees)",
         r"前回|初診|(?<!予約)済|中止|キャンセル|不要|(?:[母父娘夫妻孫兄姉弟妹]|息子|主人|子供|家族)(?:親|さん|様)?[のは]",

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
 
-from monitor.dates.days import in_week_of
+from monitor.dates.days import HALF_A_YEAR, in_week_of
 from monitor.dates.line_words import TIME
 from monitor.dates.vocabulary import MONTH_SCALE, Kind, Pattern
 from monitor.dates.written import Line, Written, read_line
@@ -12,7 +12,6 @@ from monitor.dates.written import Line, Written, read_line
 _CACHED_LINES = 16_384
 _LONGEST_LINE = 1_000
 _FIGURES = Pattern(r"\d+")
-_HALF_A_YEAR = timedelta(183)
 # A line is often saved a few days after the day that it names; that is not the same day next year.
 _LATELY = timedelta(14)
 
@@ -92,7 +91,7 @@ def _days(text: str, written_on: date) -> tuple[date, ...]:
 def _plausible(line: Line, written: Written, written_on: date) -> list[date]:
     since = written_on - _LATELY if written.token.values.keys() & {"month", "first"} else written_on
     days = sorted(line.readings(written, since).values())
-    return [day for day in days if written_on <= day <= written_on + _HALF_A_YEAR] or days
+    return [day for day in days if written_on <= day <= written_on + HALF_A_YEAR] or days
 
 
 @lru_cache(_CACHED_LINES)

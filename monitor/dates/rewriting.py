@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import groupby, product
 
-from monitor.dates.days import in_week_of
+from monitor.dates.days import HALF_A_YEAR, in_week_of
 from monitor.dates.decision import Decision
 from monitor.dates.edits import Edit, apply, describes_a_noun, in_weeks_of_the_year, remove, replace_whole, respell
 from monitor.dates.languages import JAPANESE, language_of, places_before_composing
@@ -14,10 +14,9 @@ from monitor.dates.vocabulary import MONTH_SCALE, Kind
 from monitor.dates.written import Group, Line, Written, read_line
 
 MOST_CHANGES = 6
-"""A date, a weekday and an interval, each written twice. A line that needs more is not one that we understand."""
+"""Enough for a date, a weekday and an interval, each written twice. A line that needs more is left alone."""
 
 _log = logging.getLogger("monitor.dates")
-_HALF_A_YEAR = timedelta(183)
 _A_MONTH = timedelta(31)
 _ROUNDING = 3  # days by which "in 4 weeks" may miss the date that stands for it
 
@@ -66,7 +65,7 @@ def _changes(text: str, decision: Decision) -> list[Edit]:
 
 def _visits_groups(line: Line, decision: Decision) -> list[Group]:
     """The tokens that may be changed. All must say one day, or the line holds two visits and neither is touched."""
-    today = decision.consulted_on or (decision.date - _HALF_A_YEAR if decision.date else date.min)
+    today = decision.consulted_on or (decision.date - HALF_A_YEAR if decision.date else date.min)
     if not line.is_sure:
         raise _UnsureError
     day = next((written for written in line.tokens if written.token.kind is not Kind.WEEKDAY), line.tokens[0])
@@ -96,7 +95,7 @@ def _meanings(line: Line, written: Written, today: date) -> list[date]:
 def _may_be_no_date(line: Line, written: Written, today: date, day: date | None) -> bool:
     """In English, "Review 3/12" may mean three months and "Review 4/5" a score, unless the date is about right."""
     values = written.token.values
-    if values.keys() != {"first", "second"} or line.weekdays or written.calendar is JAPANESE.calendar:
+    if values.keys() != {"first", "second"} or line.weekdays or written.language is JAPANESE:
         return False
     if not (written.is_figure or (values["second"] in (7, 12) and values["first"] <= 12)):
         return False
@@ -104,7 +103,7 @@ def _may_be_no_date(line: Line, written: Written, today: date, day: date | None)
 
 
 def _write_date(line: Line, written: Written, day: date, today: date | None, is_dated: bool) -> Edit:
-    token, calendar = written.token, written.calendar
+    token, language = written.token, written.language
     if token.kind is Kind.WEEKDAY and "ahead" not in token.values:
         return respell(line, written, {"weekday": day.weekday()})
     if token.kind is Kind.DATE and not token.values.keys() & {"ahead", "nth"}:
@@ -123,8 +122,8 @@ def _write_date(line: Line, written: Written, day: date, today: date | None, is_
             return respell(line, written, {"count": count, "unit": 1 if is_adjective else count})
     if beside_date and token.kind is not Kind.WEEKDAY and days > 0:
         unit = 7 if days >= 7 else 1
-        return replace_whole(line, [written], calendar.write_interval(round(days / unit), unit))
-    return replace_whole(line, [written], calendar.write_date(day))
+        return replace_whole(line, [written], language.write_interval(round(days / unit), unit))
+    return replace_whole(line, [written], language.write_date(day))
 
 
 def _date_parts(line: Line, written: Written, day: date) -> dict[str, int]:
@@ -139,8 +138,8 @@ def _date_parts(line: Line, written: Written, day: date) -> dict[str, int]:
 
 
 def _place_of_month(line: Line, written: Written, day: date) -> str:
-    """Of 10/11's two readings, one much closer to the decision is meant. A guess must not be open to misreading."""
-    away = {part: abs(meant - day) for part, meant in line.readings(written, day - _HALF_A_YEAR).items()}
+    """Which figure of 10/11 is the month: the reading that is much nearer the decision, or any if both are safe."""
+    away = {part: abs(meant - day) for part, meant in line.readings(written, day - HALF_A_YEAR).items()}
     nearest, *others = sorted(away, key=away.__getitem__) or ["first"]
     if all(2 * away[nearest] < away[other] for other in others):
         return nearest
@@ -150,7 +149,7 @@ def _place_of_month(line: Line, written: Written, day: date) -> str:
 
 
 def _is_true_of(token: Token, day: date, today: date, *, loosely: bool) -> bool:
-    """Beside a written date, an interval need only be near it."""
+    """Whether the token already says that day. `loosely` allows for rounding, as beside a written date."""
     values, days = token.values, (day - today).days
     months_ahead = (day.year - today.year) * 12 + day.month - today.month
     in_month = values.get("month", day.month) == day.month and values.get("ahead", months_ahead) == months_ahead
@@ -174,7 +173,7 @@ def _is_true_of(token: Token, day: date, today: date, *, loosely: bool) -> bool:
 
 
 def _write_wording(line: Line, groups: list[Group], wording: str) -> Iterator[Edit]:
-    """The spoken wording takes the first day's place, unless it stands there already. Later days go."""
+    """Replaces the first day with month-scale wording, such as "in three months", and removes the later ones."""
     spoken = [(written.token.kind, written.token.values) for written in read_line(wording).tokens]
     for number, run in enumerate(_runs(groups)):
         if number:

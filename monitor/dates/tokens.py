@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from monitor.dates.vocabulary import Calendar, Kind
+from monitor.dates.vocabulary import Kind, Language
 
 _REIWA_ZERO = 2018
 
@@ -38,14 +38,14 @@ class Token:
         return year + 2000 if year is not None and year < 100 else year
 
 
-def find_tokens(text: str, calendar: Calendar, start: int, end: int) -> Iterator[Token]:
-    if not calendar.hint.regex.search(text, start, end):
+def find_tokens(text: str, language: Language, start: int, end: int) -> Iterator[Token]:
+    if not language.hint.regex.search(text, start, end):
         return
-    scanner, forms = _scanner(calendar)
+    scanner, forms = _scanner(language)
     for found in scanner.finditer(text, start, end):
         kind, groups = forms[str(found.lastgroup)]
         spans = {part: found.span(group) for part, group in groups if found[group]}
-        values = {part: calendar.value(part, text[slice(*span)]) for part, span in spans.items()}
+        values = {part: language.value(part, text[slice(*span)]) for part, span in spans.items()}
         if "first" not in values or _could_be_a_date(values["first"], values["second"]):
             yield Token(kind, found.start(), found.end(), values, spans)
 
@@ -55,11 +55,11 @@ def _could_be_a_date(first: int, second: int) -> bool:
 
 
 @cache
-def _scanner(calendar: Calendar) -> tuple[re.Pattern[str], dict[str, tuple[Kind, list[tuple[str, str]]]]]:
+def _scanner(language: Language) -> tuple[re.Pattern[str], dict[str, tuple[Kind, list[tuple[str, str]]]]]:
     """All the forms as one pattern. Group names must be unique there, so each gets its form's number."""
     sources, forms = [], {}
-    for number, (kind, source) in enumerate(calendar.forms):
+    for number, (kind, source) in enumerate(language.forms):
         forms[f"form{number}"] = kind, [(part, f"{part}{number}") for part in re.findall(r"\?P<(\w+)>", source)]
         numbered = re.sub(r"(\?P<\w+)>", rf"\g<1>{number}>", source)
         sources.append(f"(?:{numbered})(?P<form{number}>)")
-    return re.compile(f"{calendar.opening}(?:{'|'.join(sources)})"), forms
+    return re.compile(f"{language.opening}(?:{'|'.join(sources)})"), forms

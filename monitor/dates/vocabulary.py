@@ -54,7 +54,7 @@ MONTH_SCALE = frozenset({Kind.MONTHS, Kind.MONTH, Kind.SEASON})
 
 
 @dataclass(frozen=True, eq=False)
-class Calendar:
+class Language:
     """How a language says and writes dates."""
 
     hint: Pattern  # in every token, and cheap: text without it is not searched
@@ -69,11 +69,6 @@ class Calendar:
     postposition: Pattern  # the same, after it
     glue: Pattern  # all that may stand between a weekday and the date or week that it belongs to
     misheard: tuple[tuple[int, int], ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Language:
-    calendar: Calendar
 
 
 # Dates in figures, the same in both languages. `first` and `second` are a month and a day in either order.

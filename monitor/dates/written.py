@@ -9,7 +9,7 @@ from monitor.dates.days import months_on, next_occurrence, real_date
 from monitor.dates.languages import ENGLISH, JAPANESE, compose, fold, language_of
 from monitor.dates.line_claims import Claim, Setting, claim_of, is_plain, may_say_it_again, setting_of
 from monitor.dates.tokens import Token, find_tokens
-from monitor.dates.vocabulary import LENGTHS, Calendar, Kind, Pattern
+from monitor.dates.vocabulary import LENGTHS, Kind, Language, Pattern
 
 _REACH = 80
 _TWO_LETTERS = Pattern(r"[a-z]{2}")
@@ -25,7 +25,7 @@ _SCALES = frozenset({2, 3, 4, 5, 6, 10})
 
 class Written(NamedTuple):
     token: Token
-    calendar: Calendar
+    language: Language
     is_figure: bool  # it need not be a day at all: 7/10, or "4 weeks" without "in"
 
 
@@ -50,7 +50,7 @@ class Line(NamedTuple):
         if "first" in values:
             orders = (("first", "second"), ("second", "first"))
             days = {month: _on(token, values[month], values[day], since) for month, day in orders}
-            days = {"first": days["first"]} if written.calendar is JAPANESE.calendar and days["first"] else days
+            days = {"first": days["first"]} if written.language is JAPANESE and days["first"] else days
         elif "day" not in values:
             days = {}
         elif "month" in values:
@@ -90,13 +90,13 @@ def _on(token: Token, month: int, day: int, since: date) -> date | None:
 
 
 def _tokens(text: str) -> Iterator[Written]:
-    calendar = language_of(text).calendar
+    language = language_of(text)
     found = []
     for short in _SHORTHAND.regex.finditer(text):
         values = {"count": int(short["count"]), "unit": _SHORT_UNITS[short["unit"].strip()]}
         kind = Kind.MONTHS if values["unit"] > 7 else Kind.INTERVAL
-        found.append((Token(kind, *short.span(), values, {"count": short.span("count")}), calendar))
-    for each in (calendar, ENGLISH.calendar) if calendar is JAPANESE.calendar and _LATIN.within(text) else (calendar,):
+        found.append((Token(kind, *short.span(), values, {"count": short.span("count")}), language))
+    for each in (language, ENGLISH) if language is JAPANESE and _LATIN.within(text) else (language,):
         found += [(token, each) for token in find_tokens(text, each, 0, len(text))]
     end = 0
     for token, each in sorted(found, key=lambda pair: pair[0].start):
@@ -119,7 +119,7 @@ def _is_figure(token: Token, text: str) -> bool:
 
 
 def _grouped(text: str) -> _Placed:
-    """A date takes its weekday first, so that the words after both decide whether they join an interval."""
+    """Joins the tokens that say one day: first each date with its weekday, then those with an interval."""
     placed = _placed([(written,) for written in _tokens(text)], text)
     for joins in (_is_its_weekday, _says_the_same_day):
         groups: list[Group] = []
@@ -160,7 +160,7 @@ def _is_its_weekday(group: Group, following: Group, setting: Setting) -> bool:
 
 
 def _says_the_same_day(_: Group, following: Group, setting: Setting) -> bool:
-    """After a comma, bracket or space, a token with words of its own starts a remark: "in 4 weeks, 10/5 CT"."""
+    """False for a token that has a subject of its own, as the second has in "in 4 weeks, 10/5 CT"."""
     if setting.lead == setting.before and following[0].token.kind not in LENGTHS:
         return not (setting.before.isspace() and setting.has_subject_after)
     return is_plain(setting.tail) and not words.VISIT.within(setting.tail)

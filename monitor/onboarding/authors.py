@@ -11,7 +11,7 @@ from monitor.onboarding import vocabulary as words
 from monitor.onboarding.columns import Values, values_of
 from monitor.onboarding.interview import Interview, Question
 from monitor.onboarding.versions import Versions, optional_column
-from monitor.onboarding.vocabulary import is_like, is_table_of, named
+from monitor.onboarding.vocabulary import can_join, is_like, is_table_of, named
 from monitor.source.layouts.payloads import decode
 from monitor.source.survey import Column, Table, literal, read
 
@@ -48,7 +48,7 @@ class Tally:
 
     @property
     def written(self) -> Counter[Name]:
-        """A run of versions by one account, as from streaming or autosave, counts once."""
+        """Versions by account. A run of them by one account, as from streaming or autosave, counts once."""
         return Counter(name for names in self.records for name, _ in groupby(names))
 
     @property
@@ -78,7 +78,7 @@ class Tally:
 
     @property
     def ai(self) -> list[Name]:
-        """Empty unless every account that behaves like the AI is accounted for."""
+        """The AI's accounts. Empty if some other account drafts as the AI does, and so may be the AI too."""
         known, drafters = self.named_as_ai, self.drafters
         if self.given and not known:
             return []
@@ -91,7 +91,7 @@ class Tally:
 
     @property
     def hands_on(self) -> bool:
-        """False for a column that keeps a record's first author."""
+        """Whether someone else ever follows the AI. In a column such as created_by, no one does."""
         ai = self.ai or self.named_as_ai
         return any(a in ai and b not in ai for names in self.records for a, b in pairwise(names))
 
@@ -101,8 +101,7 @@ class Tally:
         value = self.column.spelling
         if self.accounts:
             key = self.accounts.key
-            is_alike = key.type == self.column.type or {key.type, self.column.type} <= set(words.INTEGER_TYPES)
-            cast = "" if is_alike and not self.column.attribute else "::text"
+            cast = "" if can_join(key, self.column) and not self.column.attribute else "::text"
             value += cast if not self.column.attribute and self.column.type not in words.TEXT_TYPES else ""
             rows = (
                 f"{key.spelling}{cast} from {self.accounts.table.spelling} where {self.accounts.column.spelling} {test}"
@@ -119,14 +118,14 @@ class Tally:
 
 @dataclass(frozen=True)
 class Authors:
-    """The columns that hold authors, and the best account of who wrote what."""
+    """The columns that hold authors, and the tally of the likeliest."""
 
     columns: Sequence[Column]
     tally: Tally | None
 
 
 def author_columns(interview: Interview, versions: Versions, tables: Sequence[Table]) -> Authors:
-    """Settles `clinician` too."""
+    """Finds the columns that hold authors, and records `clinician`."""
     tallies = _tallies(interview, versions, tables)
     moving = [each.column for each in tallies if any(len(set(names)) > 1 for names in each.records)]
     columns = [*(each.column for each in tallies[:1] if each.hands_on), *named(moving, words.AUTHOR[1:3])]
@@ -213,7 +212,7 @@ def _tallies(interview: Interview, versions: Versions, tables: Sequence[Table]) 
                 tallies.append(Tally(column, found, names, given))
 
     def is_credible(tally: Tally) -> bool:
-        """Without a foreign key, many tables have rows with those keys."""
+        """Matching keys prove little, so a join needs a foreign key, a table of accounts or the AI's name."""
         is_joined_rightly = not tally.accounts or tally.column.refers_to or _is_of_accounts(tally.accounts.table)
         return bool(tally.named_as_ai or (tally.column in likely and is_joined_rightly))
 

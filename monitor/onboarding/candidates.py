@@ -90,7 +90,7 @@ def plain(table: Table, tables: Sequence[Table]) -> Candidate:
 
 
 def beside(old: Candidate, live: Table) -> Candidate:
-    """The same table as the old versions of `live`, which leaves the columns that both have."""
+    """The candidate read as old versions beside `live`. Only the columns that both tables have are kept."""
     assert live.key
     common = tuple(each for each in old.columns if live.column(each.name) and each.name != live.key.name)
     is_fhirbase = all(old.table.column(name) for name in ("txid", "ts", "status", "resource"))
@@ -108,7 +108,7 @@ def live_keys(live: Table) -> dict[str, str]:
 
 
 def with_join(log: Candidate, layout: Layout, query: str, columns: Sequence[Column]) -> Candidate:
-    """The query is written out unless it is the one that the layout makes of `table` anyway."""
+    """Adds a joined table's columns. The config gets a `query` only if the layout's own join would differ."""
     is_usual = query == (layout.join or "").format(table=log.table.spelling)
     keys = (
         log.keys if is_usual else {key: value for key, value in log.keys.items() if key != "table"} | {"query": query}
@@ -180,7 +180,7 @@ def _continuum(versions: Candidate, tables: Sequence[Table]) -> Candidate | None
 
 
 def _live_tables(table: Table, tables: Sequence[Table]) -> list[Table]:
-    """Those that have a key, and whose other columns this one mostly repeats. One of a like name is enough alone."""
+    """The tables that may hold its current rows: the one of a like name, or those whose columns it mostly repeats."""
     texts = {column.name for column in table.columns if column.type in words.CONTENT_TYPES and not column.in_key}
     pointed_at = {column.refers_to[0] for column in table.columns if column.refers_to}
     ids = {column.name for column in named(table.columns, [*words.RECORD_ID, "id|uuid"]) if column != table.key}

@@ -76,7 +76,9 @@ def role_of(values: Values) -> Role:
         return Role.WORKFLOW
     moves = moves_of(values)
     if changes_in(saved) >= MOSTLY * len(saved):
-        return Role.WORKFLOW if len(texts) <= MOST_STATES or sum(moves) >= NEARLY_ALL * len(moves) else Role.UNCLEAR
+        is_drafts_own = sum(not record[-1] for record in saved) >= MOSTLY * len(saved)  # as a model's confidence is
+        is_counter = sum(moves) >= NEARLY_ALL * len(moves)
+        return Role.WORKFLOW if len(texts) <= MOST_STATES or is_counter or is_drafts_own else Role.UNCLEAR
     begins_alike = max(Counter(record[0] for record in values).values()) >= NEARLY_ALL * len(values)
     if not (begins_alike and any(moves)):
         return Role.TEXT

@@ -18,7 +18,7 @@ MOST_NOTES = 100
 
 
 def propose_columns(interview: Interview, rest: Sequence[Column], records: Sequence[Record]) -> None:
-    """A column that is simply the note's body is no field."""
+    """Proposes each column of `rest` that drafts commonly fill, except the note's main body."""
     parts = [each for each in rest if not named([each], words.NOTE)] if len(rest) > 1 else named(rest, words.FIELDS)
     names = {re.sub(r"[\W_]+", "_", each.own_name).strip("_").lower(): each for each in parts}
     for name, column in list(names.items())[:MOST_FIELDS]:

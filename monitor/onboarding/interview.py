@@ -1,9 +1,12 @@
 """Where each key's value comes from: a flag, the database, an answer on the terminal, or a guess that says so."""
 
-from collections.abc import Callable, Mapping, Sequence
+import shlex
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from monitor.errors import InputError
+
+WRITE_A_QUERY = "Give a --query with one row for each whole version; docs/recipes.md has an example."
 
 Value = str | bool | float | tuple[str, ...]
 
@@ -12,7 +15,8 @@ Value = str | bool | float | tuple[str, ...]
 class Question:
     """`finding` is what init has seen. `problem` says what is wrong with an answer, if anything.
 
-    Without a terminal the proposal is taken and marked, unless a wrong one `would_pass` for a result.
+    Without a terminal the proposal is taken and marked CHECK. One that `needs_answer` is refused instead, since a wrong
+    guess would give wrong counts that look right.
     """
 
     text: str
@@ -20,7 +24,7 @@ class Question:
     proposal: str | None = None
     choices: Sequence[str] = ()
     problem: Callable[[str], str | None] = lambda _: None
-    would_pass: bool = False
+    needs_answer: bool = False
 
 
 def pick_one(text: str, finding: str, choices: Sequence[str], proposal: str | None = None) -> Question:
@@ -35,6 +39,10 @@ class Setting:
 
 def flag(key: str) -> str:
     return "--label" if key == "labels" else f"--{key.replace('_', '-')}"
+
+
+def flags(key: str, values: Iterable[str]) -> str:
+    return " ".join(f"{flag(key)} {shlex.quote(value)}" for value in values)
 
 
 @dataclass(frozen=True)
@@ -65,15 +73,13 @@ class Interview:
     def parts_of_note(self, unclear: Sequence[str], fix: str) -> list[str]:
         """Those of the columns or keys that are part of the note. The counts depend on it, so there is no guessing."""
         finding = f"Some saves change {', '.join(unclear)} together with the line, and that may be a status or an edit."
-        if not unclear:
-            return []
-        if not self.ask:
+        if unclear and not self.ask:
             raise InputError(finding, fix)
-        ask = self.ask
         questions = {name: pick_one(f"Is {name} part of the note?", finding, ("yes", "no")) for name in unclear}
-        return [name for name, question in questions.items() if ask(question) == "yes"]
+        return [name for name, question in questions.items() if self.ask and self.ask(question) == "yes"]
 
     def settle(self, key: str, question: Question, *, sure: bool = False) -> str:
+        """Records the key's value: its flag's, else a `sure` proposal, else the answer, else a marked guess."""
         if (given := self.text(key)) is not None:
             if problem := question.problem(given):
                 raise InputError(f"{flag(key)}: {problem}", f"Correct {flag(key)}. Nothing was written.")
@@ -82,7 +88,7 @@ class Interview:
             value, comment = question.proposal, question.finding
         elif self.ask:
             value, comment = self.ask(question), ""
-        elif question.proposal and not question.would_pass:
+        elif question.proposal and not question.needs_answer:
             value, comment = question.proposal, ""
             others = ", ".join(choice for choice in question.choices if choice != value)
             self.doubt(key, f"A guess. {question.finding}" + (f" Others: {others}." if others else ""))

@@ -68,7 +68,7 @@ def _as_old_versions(versions: Versions, live: Table, time: Column) -> Versions:
 
 
 def prove_against_live(versions: Versions, texts: Sequence[Column]) -> list[str]:
-    """Returns what was shown, and raises what was not."""
+    """Raises if the live rows show that versions are missing. Returns what was proved, in sentences."""
     candidate = versions.candidate
     _refuse_lost_creations(versions)
     if not candidate.lives or candidate.layout.shape is Shape.BESIDE:
@@ -87,7 +87,7 @@ def prove_against_live(versions: Versions, texts: Sequence[Column]) -> list[str]
     pairs, _ = _paired(versions, live, [*columns, event] if event else columns)
 
     def known(record: Record) -> list[Column]:
-        """Differences say nothing of a value that has not changed since before the log, or that part of it, began."""
+        """The columns to compare. A log of differences does not know a value that last changed before it began."""
         is_partial = event and (candidate.changes or not _is_created(versions, record))
         return [each for each in columns if not is_partial or record[-1][each] is not None]
 
@@ -106,7 +106,7 @@ def prove_against_live(versions: Versions, texts: Sequence[Column]) -> list[str]
 def live_value(versions: Versions, live: Table, value: str) -> str:
     """SQL that gives `value`, in which the live row is `live`, for a row of the history."""
     assert live.key
-    link = versions.candidate.link or f"{versions.candidate.alias}.{versions.record_id.spelling}"
+    link = versions.live_key
     if versions.candidate.link or versions.record_id.type != live.key.type:
         link += "::text" + (f"::{live.key.type}" if live.key.type not in words.TEXT_TYPES else "")
     return f"(select {value} from {live.spelling} live where live.{live.key.spelling} = {link})"
@@ -125,7 +125,7 @@ def _is_readable(live: Table, columns: Sequence[Column]) -> bool:
 
 
 def _do_without(interview: Interview, versions: Versions, live: Table) -> None:
-    """A live table with the history's own time may hold versions that the history lacks."""
+    """Goes on without an unreadable live table, unless it may hold the current versions or a log depends on it."""
     candidate = versions.candidate
     may_be_beside = "layout" not in candidate.keys and live.column(versions.recorded_at.name)
     if may_be_beside or "payload" in candidate.keys:
@@ -163,7 +163,7 @@ def _comparable(column: Column, value: Any) -> Any:
 
 
 def _time_that_runs_on(versions: Versions, shared: Sequence[Column], pairs: Sequence[Pair]) -> Column | None:
-    """A time of both tables by which each live row follows its old versions, as it does if they were copied from it."""
+    """A time column in which each live row is later than its last version, which shows that those are old versions."""
     for time in [each for each in (versions.recorded_at, *versions.candidate.times) if each in shared]:
         if time.type in words.PERIOD_TYPES:
             if all(_bounds(record[-1][time])[1] == _bounds(row[time.name])[0] for record, row in pairs):
@@ -225,7 +225,7 @@ def _is_created(versions: Versions, record: Record) -> bool:
 
 
 def _refuse_lost_creations(versions: Versions) -> None:
-    """A record that is older than the log has no entry for its creation. One with a later number must have it."""
+    """Refuses a log that has lost creations. Records that are older than the log never had one, and are passed over."""
     candidate = versions.candidate
     if not (event := _event(versions)):
         return
@@ -245,7 +245,7 @@ def _refuse_lost_creations(versions: Versions) -> None:
 
 
 def _refuse_unlogged_rows(versions: Versions, live: Table) -> None:
-    """Drafts that nobody changed would be missing from the denominator, as when a history begins at the first edit."""
+    """Refuses a history that lacks the newest live rows, as one that begins at a record's first edit does."""
     assert live.key
     candidate = versions.candidate
     times = named([each for each in live.columns if each.readable], words.RECORDED_AT, words.TIME_TYPES)
@@ -253,13 +253,12 @@ def _refuse_unlogged_rows(versions: Versions, live: Table) -> None:
     if not newest:
         return
     most = min(NEWEST_ROWS, len(versions.sample([])) or NEWEST_ROWS)
-    link = candidate.link or f"{candidate.alias}.{versions.record_id.spelling}"
     ((missing,),) = read(
         versions.database,
         f"select count(*) from (select {live.key.spelling}::text as key_ from {live.spelling} "
         f"order by {newest.spelling} desc nulls last limit {most}) newest where not exists (select from "
         f"{candidate.table.spelling} as {candidate.alias} where {candidate.keys.get('is_note', 'true')} "
-        f"and {link}::text = key_)",
+        f"and {versions.live_key}::text = key_)",
     )
     if missing > most / 10:
         raise InputError(

@@ -92,10 +92,15 @@ def _live_tables(payloads: Payloads, tables: Sequence[Table], model: str) -> lis
     keys = {str(key) for _, row in payloads for key in row}
     likeness = {}
     for table in tables:
-        shared = sum(bool(table.column(key) or table.column(f"{key}_id")) for key in keys)
+        shared = sum(bool(_column_for(key, table)) for key in keys)
         if shared >= 2 and (shared >= 2 / 3 * len(keys) or (not model and shared >= 2 / 3 * len(table.columns))):
             likeness[table] = (is_table_of(table, model), shared / len(keys), shared / len(table.columns))
     return sorted(likeness, key=likeness.__getitem__, reverse=True)[:3]
+
+
+def _column_for(key: str, table: Table) -> Column | None:
+    """Django's logs call the column clinic_id "clinic"."""
+    return table.column(key) or table.column(f"{key}_id")
 
 
 def _model_columns(
@@ -113,7 +118,7 @@ def _model_columns(
 
     def is_of_one_table(column: Column, value: str | None) -> bool:
         keys = {key for entry, row in rows if entry[column] == value for key in row}
-        return any(all(table.column(key) or table.column(f"{key}_id") for key in keys) for table in tables)
+        return any(all(_column_for(key, table) for key in keys) for table in tables)
 
     sorting = [each for each in filled if all(is_of_one_table(each, value) for value in values[each])]
     return [*(each for each in naming if each in sorting), *sorting, *naming, *numbers][:1]
@@ -175,7 +180,7 @@ def _event(log: Candidate, layout: Layout, entries: Sequence[Entry]) -> Column |
 
 
 def _has_shape(layout: Layout, creations: int, first: Payloads, updates: int, later: Payloads) -> bool:
-    """`first` and `later` are the payloads that were found among that many creations and updates."""
+    """Whether the payloads suit the layout. `first` come from the `creations`, and `later` from the `updates`."""
     widest = max((len(row) for _, row in first + later), default=0)
     are_whole = len(later) >= 0.9 * updates and all(len(row) > widest / 2 for _, row in later)
     if layout.shape is Shape.BEFORE:
@@ -196,7 +201,7 @@ def _are_pairs(payloads: Payloads) -> bool:
 def _with_revisions(
     database: config.Database, log: Candidate, tables: Sequence[Table], entries: Sequence[Entry]
 ) -> Candidate:
-    """Joined to the small table that holds each entry's time and author."""
+    """The log joined to its table of revisions, which holds each entry's time and author."""
     numbers = [each for each in log.columns if each.type in words.INTEGER_TYPES and not each.in_key]
     pointer = log.table.column("revision_id") or max(numbers, key=lambda c: len({e[c] for e in entries}), default=None)
     likely = [
@@ -228,7 +233,7 @@ def _with_revisions(
 
 
 def _ends_alike(database: config.Database, log: Table, pointer: Column, revisions: Table) -> bool:
-    """Many tables have rows of those numbers, but the last revision is the one that the last entry points at."""
+    """Whether the table's highest key is the log's highest revision. Without a foreign key, that is the best sign."""
     if not (revisions.key and revisions.key.readable and revisions.key.type in words.INTEGER_TYPES):
         return False
     last = f"select max({revisions.key.spelling}) from {revisions.spelling}"
@@ -239,7 +244,7 @@ def _ends_alike(database: config.Database, log: Table, pointer: Column, revision
 def _record_id(
     log: Candidate, payload: Column, entries: Sequence[Entry], rows: Payloads
 ) -> tuple[Column | None, str | None]:
-    """And the SQL for the live table's key, if the payload has that."""
+    """The column of record ids, and the SQL for the live table's key if the payload has that."""
     key = log.lives[0].key.name if log.lives and log.lives[0].key else "id"
     is_inside = log.layout.shape is Shape.WHOLE and all(key in row for _, row in rows)
     link = f"({log.alias}.{_json(payload)} ->> {literal(key)})" if is_inside else None
@@ -267,14 +272,11 @@ def _attributes(log: Candidate, payload: Column, rows: Payloads) -> Iterator[Col
         steps = [step if step.isdigit() else literal(step) for step in log.layout.path]
         reach = f"{' -> '.join([_json(payload), *steps])} ->> {literal(key)}"
         is_taken = any(each.name in (key, key.lower()) for each in log.columns)
+        is_text = all(isinstance(_new(row.get(key)), str | None) for _, row in rows)
         yield Column(
             f"{payload.name}.{key}" if is_taken else key,
             reach if log.layout.shape is Shape.WHOLE else "",
-            column.type
-            if column
-            else "text"
-            if all(isinstance(_new(row.get(key)), str | None) for _, row in rows)
-            else "",
+            column.type if column else "text" if is_text else "",
             refers_to=column.refers_to if column else (),
             attribute=column.name if column else key,
         )
@@ -289,5 +291,5 @@ def _json(payload: Column) -> str:
 
 
 def _likelihood(found: Candidate) -> tuple[bool, ...]:
-    """Of those with a live table, a library whose own names are all there, and else a layout that is no library's."""
+    """Ranks the layouts that fit: first with a live table, then with the library's own names, then generic ones."""
     return bool(found.lives), found.is_as_usual, "table" not in found.layout.defaults

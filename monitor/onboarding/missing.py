@@ -1,10 +1,10 @@
 """Signs that a home-made history lacks versions, where no library and no live table can vouch for it."""
 
-import shlex
 from collections.abc import Sequence
 
 from monitor.errors import InputError
 from monitor.onboarding import vocabulary as words
+from monitor.onboarding.interview import flags
 from monitor.onboarding.live import TOLERATED
 from monitor.onboarding.versions import Versions
 from monitor.onboarding.vocabulary import named
@@ -16,7 +16,7 @@ SPARSEST_SEQUENCE = 0.01
 
 
 def refuse_missing_versions(versions: Versions) -> None:
-    """A trigger that copies a row only when it is updated misses unsaved drafts, and often each last version too."""
+    """The usual cause is a trigger that fires only on an update: it misses unsaved drafts, and often last versions."""
     candidate = versions.candidate
     if candidate.lives or candidate.keys.keys() & {"layout", "query"}:
         return
@@ -24,7 +24,7 @@ def refuse_missing_versions(versions: Versions) -> None:
         raise InputError(
             f"{sign} So {candidate.name} may lack the drafts that nobody saved, or the current versions.",
             "Let the role read the notes' live table, or give a --query that adds its rows; docs/recipes.md has an "
-            f"example. If the history is whole, give --query {shlex.quote(f'select * from {candidate.name}')}.",
+            f"example. If the history is whole, give {flags('query', [f'select * from {candidate.name}'])}.",
         )
 
 

@@ -78,7 +78,7 @@ def propose(url: str, interview: Interview, path: Path) -> Proposal:
 
 
 def _record_rows(interview: Interview, versions: Versions) -> None:
-    """Finding the live table may have changed what was settled before it."""
+    """Records the keys that locate the versions, afresh: finding the live table may have changed them."""
     candidate = versions.candidate
     interview.settings.pop("sequence", None)
     if candidate.layout.shape is Shape.BESIDE:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from monitor.onboarding import vocabulary as words
 from monitor.onboarding.live import live_value
 from monitor.onboarding.versions import Versions
-from monitor.onboarding.vocabulary import is_like, named
+from monitor.onboarding.vocabulary import can_join, is_like, named
 from monitor.source.survey import Column, Table
 
 SEGMENT = words.REPORTED["segment"]
@@ -51,7 +51,6 @@ def _target(column: Column, tables: Sequence[Table]) -> Table | None:
     for table in tables:
         assert table.key
         is_by_name = not column.refers_to and f"{table.name.removesuffix('s')}_id" == column.own_name
-        is_alike = column.type == table.key.type or {column.type, table.key.type} <= set(words.INTEGER_TYPES)
-        if column.refers_to == (table.spelling, table.key.spelling) or (is_by_name and is_alike):
+        if column.refers_to == (table.spelling, table.key.spelling) or (is_by_name and can_join(column, table.key)):
             return table
     return None

@@ -11,7 +11,7 @@ from monitor.onboarding import vocabulary as words
 from monitor.onboarding.authors import is_drafted
 from monitor.onboarding.candidates import Candidate, from_catalogue
 from monitor.onboarding.content import Evidence, content_columns, evidence_of_line, line_columns
-from monitor.onboarding.interview import Interview, Question
+from monitor.onboarding.interview import WRITE_A_QUERY, Interview, Question
 from monitor.onboarding.logs import may_be_log, read_log
 from monitor.onboarding.versions import Versions
 from monitor.onboarding.vocabulary import is_like, named
@@ -23,7 +23,7 @@ MOST_SAMPLED = 120
 
 @dataclass(frozen=True)
 class Finding:
-    """`failure` is raised if this one is chosen."""
+    """What sampling a candidate showed. `failure` is raised only if this one is chosen."""
 
     candidate: Candidate
     evidence: Evidence
@@ -51,7 +51,7 @@ def settle_table(interview: Interview, database: config.Database, catalogue: Cat
 
 
 def _until_found(interview: Interview, examined: Iterable[list[Finding]]) -> list[Finding]:
-    """Names only set the order. Where they tell nothing, the search goes on past the likeliest tables or models."""
+    """Examines the candidates a batch at a time, until one has the line or, given --ai, the AI's versions."""
     found: list[Finding] = []
     remaining: Iterator[list[Finding]] = islice(examined, MOST_SAMPLED)
     while batch := list(islice(remaining, SAMPLED_AT_ONCE)):
@@ -115,7 +115,7 @@ def _examine(interview: Interview, database: config.Database, table: Table, tabl
         return [finding]
     refusal = InputError(
         f"{table.spelling} is a log that holds rows as JSON or YAML, in a layout that init does not know.",
-        "Run again with a --query that gives one row for each whole version; docs/recipes.md has an example.",
+        WRITE_A_QUERY,
     )
     return findings or [Finding(bare, Evidence.UNKNOWN, refusal)]
 
@@ -125,7 +125,7 @@ def _is_called_a_history(table: Table) -> bool:
 
 
 def _promise(table: Table, tables: Sequence[Table]) -> tuple[bool, ...]:
-    """The first says whether it could be a history at all."""
+    """Ranks a table by its names and types alone. The first value is false if it cannot be a history."""
     if table.name == "django_admin_log" or not (content_columns(table.columns) or line_columns(table.columns)):
         return (False,)
     candidate = from_catalogue(table, tables)[0]

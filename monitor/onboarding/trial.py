@@ -1,4 +1,4 @@
-"""Trying the proposed config before it is written, for the mistakes that would pass for a result."""
+"""Trying the proposed config before it is written, to catch mistakes that give wrong counts without an error."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -13,18 +13,17 @@ from monitor.measure.weekly import count
 from monitor.notes import Change, Reader, UnreadableNoteError, Version, reader_for
 from monitor.onboarding import vocabulary as words
 from monitor.onboarding.columns import ENOUGH
-from monitor.onboarding.content import has_line
-from monitor.onboarding.interview import Interview
-from monitor.onboarding.missing import refuse_missing_versions
+from monitor.onboarding.interview import WRITE_A_QUERY, Interview
+from monitor.onboarding.missing import ENOUGH_RECORDS, refuse_missing_versions
 from monitor.onboarding.versions import Versions, holds
 from monitor.onboarding.vocabulary import named
+from monitor.onboarding.whole_notes import has_line
 from monitor.render.notices import fault_hint, fault_message
 from monitor.render.words import Words
 from monitor.source.survey import Column, Record
 
 USUALLY_FOUND = 0.8
 CHECKED_WEEKS = 8
-OWN_QUERY = "Give a --query with one row for each whole version; docs/recipes.md has an example."
 
 Story = list[tuple[bool, Version]]
 """A record's versions: whether each is by the AI, and its text."""
@@ -73,7 +72,7 @@ def _flaws_of_rows(versions: Versions, records: Sequence[Record]) -> Iterator[tu
             "Repair those entries, or write the config by hand as in docs/recipes.md.",
         )
     if _lacks_current_versions(versions):
-        yield "Every sampled version has been superseded, so the current ones are in another table.", OWN_QUERY
+        yield "Every sampled version has been superseded, so the current ones are in another table.", WRITE_A_QUERY
     if len(records) >= ENOUGH and not saved:
         yield "No sampled record has a second version.", "Name the id that a note's versions share with --record-id."
     if len(saved) >= ENOUGH and all(record[0].time == record[-1].time for record in saved):
@@ -101,7 +100,7 @@ def _flaws_of_stories(
     changes = [list(_saves(reader, story)) for story in saved]
     lines = [change.line for each in changes for change in each if change and change.line]
     if sum(not line.after for line in lines) >= max(len(saved) / 3, ENOUGH):
-        yield "Saves often lose the line, as if the history held only the values that changed.", OWN_QUERY
+        yield "Saves often lose the line, as if the history held only the values that changed.", WRITE_A_QUERY
     is_stamped = len(lines) >= ENOUGH and not any(line.alone for line in lines)
     if is_stamped and not interview.given.keys() & {"ignore", "rest"}:
         yield (
@@ -125,8 +124,11 @@ def _signs_of_missing_versions(
             f'If it really drafts so few, give --is-ai "{interview.settings["is_ai"].value}".',
         )
     firsts = [story[0][1] == story[1][1] for story in stories if story[1:]]
-    if len(firsts) >= 4 * ENOUGH and all(firsts) and not candidate.lives:
-        yield "No record's second version differs from its first, as if rows held the text before a save.", OWN_QUERY
+    if len(firsts) >= ENOUGH_RECORDS and all(firsts) and not candidate.lives:
+        yield (
+            "No record's second version differs from its first, as if rows held the text before a save.",
+            WRITE_A_QUERY,
+        )
 
 
 def _draft(story: Story) -> Version | None:

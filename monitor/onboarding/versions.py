@@ -28,6 +28,11 @@ class Versions:
         names = {key: config_name(column) for key, column in columns.items() if column}
         return {**self.candidate.keys, **names, **({"where": self.where} if self.where else {})}
 
+    @property
+    def live_key(self) -> str:
+        """SQL for the key of a version's row in the live table."""
+        return self.candidate.link or f"{self.candidate.alias}.{self.record_id.spelling}"
+
     def of(self, candidate: Candidate) -> "Versions":
         return replace(self, candidate=candidate)
 
@@ -141,7 +146,7 @@ def _recorded_at(interview: Interview, versions: Versions) -> Column:
 
 
 def settle_where(interview: Interview, versions: Versions) -> Versions:
-    """A layout that has an `event` leaves out its deletions itself."""
+    """Sets `where` to leave out deletions, unless the layout does that itself."""
     if interview.text("where"):
         return replace(versions, where=interview.settle("where", Question("", "", problem=versions.problem_with)))
     layout = versions.candidate.layout

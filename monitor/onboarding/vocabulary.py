@@ -19,18 +19,8 @@ CONTENT_TYPES = (*TEXT_TYPES, *JSON_TYPES, "xml", "_text", "_varchar")
 LABELS = (
     *("Next appointment", "Next appointments", "Next appointment date", "Next appointment line", "Next appt"),
     *("Next visit", "Next review", "Next follow-up", "Follow-up appointment", "Return visit", "Return to clinic"),
-    *(
-        "次回予約",
-        "次回予約日",
-        "次回の予約",
-        "次回受診",
-        "次回受診日",
-        "次回診察",
-        "次回診察日",
-        "次回来院",
-        "次回外来",
-    ),
-    *("次回予定", "次回再診", "再診予約", "再診予定", "再診日"),
+    *("次回予約", "次回予約日", "次回の予約", "次回受診", "次回受診日", "次回診察", "次回診察日"),
+    *("次回来院", "次回外来", "次回予定", "次回再診", "再診予約", "再診予定", "再診日"),
 )
 # These can also head advice that is not the appointment.
 LOOSE_LABELS = ("Follow-up", "Follow-up plan", "Follow-up date", "F/U", "RTC", "次回", "再診", "フォローアップ")
@@ -95,6 +85,7 @@ BOOKKEEPING = (
     # With only these prefixes, since mental_state and visit_reason are part of a note.
     r"((note|record|doc|document|workflow|review|approval|sync|sign\w*)_)?(status|state)",
     r"(is_)?(signed|locked|approved|finali[sz]ed|final|draft|published|archived|deleted)",
+    r"(word|char|character|token)_count",
     r"res(ource)?_(type|encoding)",
     r"(history_)?(change|edit|revision)_(reason|comment|note|summary)",
     *(*OPERATION, *AUTHOR, *TRANSCRIPT, *RECORDED_AT, *(each for names in REPORTED.values() for each in names)),
@@ -116,6 +107,11 @@ DELETIONS = ("-", "d", "del", "delete", "deleted", "destroy", "remove", "removed
 def is_document(value: Mapping[str, object]) -> bool:
     """Whether JSON is a FHIR resource or an editor's tree, and so neither a table's row nor a note's own sections."""
     return bool(value.keys() & {"resourceType", "ops", "root", "blocks"}) or value.get("type") == "doc"
+
+
+def can_join(one: Column, other: Column) -> bool:
+    """Whether SQL can compare them without a cast."""
+    return one.type == other.type or {one.type, other.type} <= set(INTEGER_TYPES)
 
 
 def is_table_of(table: Table, model: str) -> bool:

@@ -22,7 +22,7 @@ def settle_timezone(interview: Interview, of_database: str) -> None:
 
 
 def settle_stored_timezone(interview: Interview, versions: Versions, of_database: str) -> None:
-    """After the clinic's own zone has been settled."""
+    """For times stored without a zone. `timezone` must be settled first."""
     if versions.recorded_at.type not in ("timestamp", "tsrange"):
         return
     layout, name = versions.candidate.layout, versions.recorded_at.name
@@ -45,7 +45,7 @@ def settle_stored_timezone(interview: Interview, versions: Versions, of_database
         f"{name} has no zone. Read as {best}, {by_day[best]} of {len(stored)} sampled records begin in the clinic's "
         "daytime. A wrong zone moves drafts between weeks."
     )
-    interview.settle("stored_timezone", Question(text, finding, best, list(readings), _problem, would_pass=is_open))
+    interview.settle("stored_timezone", Question(text, finding, best, list(readings), _problem, needs_answer=is_open))
 
 
 def _of_machine() -> str:

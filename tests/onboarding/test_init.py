@@ -228,11 +228,25 @@ def test_so_is_such_a_value_beside_or_inside_a_whole_note(database, columns, fla
         {"extra": SOMETIMES.format(2, "'signed'", "'draft'")},
         {"is_signed": SOMETIMES.format(2, "true", "false")},
         {"extra": "(ARRAY['raw', 'sealed'])[v]"},
+        {"search": SOMETIMES.format(2, "'b'::tsvector", "'a'")},
         {"next_visit_on": SOMETIMES.format(2, "date '2026-05-02'", "date '2026-05-01'")},
     ],
 )
 def test_what_is_surely_no_part_of_the_note_is_left_out(database, columns):
     history(database, note="'Cough'", next_appointment="line", **columns)
+    assert proposed(database)[0]["rest"] == ["note"]
+
+
+def test_a_short_text_that_is_edited_only_apart_from_the_line_is_part_of_the_note(database):
+    line = "CASE WHEN n % 2 = 0 THEN '1 May' ELSE line END"
+    history(database, note="'Cough'", next_appointment=line, extra=SOMETIMES.format(2, "'Smoker'", "'None'"))
+    assert proposed(database)[0]["rest"] == ["note", "extra"]
+
+
+def test_a_value_that_only_drafts_have_is_left_out(database):
+    history(database, note="'Cough'", next_appointment="line", confidence="CASE v WHEN 1 THEN n / 13.0 END")
+    database.admin.execute("""INSERT INTO note_history SELECT record_id, 3, recorded_at + '1s', author, note,
+        next_appointment FROM note_history WHERE version = 2""")
     assert proposed(database)[0]["rest"] == ["note"]
 
 

@@ -40,7 +40,7 @@ class Agreement:
 
 @dataclass(frozen=True)
 class Subjects:
-    """A reading of the days so far."""
+    """One way to label the days so far: each is a visit, a conditional visit, another booking or none."""
 
     today: date
     visits: _Chain = None
@@ -50,7 +50,7 @@ class Subjects:
     conditional: bool = False
 
     def place(self, phrase: Phrase) -> Mention | None:
-        """The day on the calendar, where "the 19th" or "Friday" takes the rest from the day under discussion."""
+        """The day on the calendar. "The 19th" or "Friday" is counted from the day under discussion."""
         booking = self.bookings[0] if self.bookings else None
         anchor = self.visits[0] if self.visits and phrase.token.kind is not Kind.SHIFT else booking
         if self.previous and phrase.token.kind is Kind.DATE and not self.visits:
@@ -79,7 +79,7 @@ class Subjects:
 
 @dataclass(frozen=True)
 class Fates:
-    """A reading of the visit's days from the last back to here."""
+    """One way to say which of the visit's days stand, from the last one back to here."""
 
     standing: _Chain = None
     following: Mention | None = None
@@ -87,7 +87,7 @@ class Fates:
     revised: bool = False
 
     def inherited(self, mention: Mention) -> bool | None:
-        """A day that is said again shares the fate of its last saying."""
+        """Whether the day stands, if it is said again later and that has settled it. Otherwise None."""
         if self.standing and features.relation(mention, self.standing[0]) == "same":
             return True
         return False if self.following and features.relation(mention, self.following) == "same" else None
@@ -189,7 +189,7 @@ def _chance_of_standing(
 
 
 def _without_later_visits(standing: list[Mention]) -> tuple[Mention, ...]:
-    """A review in six months, planned in another part of the talk, is no rival to a visit in two weeks."""
+    """Drops a vague later plan from another part of the talk, so that it does not conflict with an exact day."""
     exact = next((mention for mention in standing if mention.exact), None)
     if exact is None or exact.date is None:
         return tuple(standing)

@@ -83,7 +83,7 @@ def of_history(
     previous: tuple[Phrase, str] | None,
     booking: tuple[Mention, str] | None,
 ) -> set[str]:
-    """What the days before it add: the one just before and the last that was a booking, each with its label."""
+    """Features from earlier days: the one just before and the last that was a booking, each with its label."""
     kind = mention.phrase.token.kind.name
     # A date with no year is placed ahead, so one that is many months off is more likely a memory than a plan.
     ahead = f"ahead {bisect_left((0, 7, 100, 270), days_ahead)} {mention.precision.name}"
@@ -268,7 +268,7 @@ def _conditions(before: list[_Word], after: list[_Word], phrase: Phrase) -> Iter
 
 
 def _tight(side: list[_Word]) -> set[str]:
-    """The cues up to the first joint."""
+    """The cues between the day and the first word such as "and"."""
     return {w.cue for w in side if w.zone == "clause" and not w.joints and w.distance < 12 and w.is_cue}
 
 

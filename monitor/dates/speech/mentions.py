@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from enum import Enum, auto
 
-from monitor.dates.days import NEAR, in_week_of, months_on, nearest, next_occurrence, real_date, weekday_after
+from monitor.dates.days import HALF_A_YEAR, NEAR, in_week_of, months_on, next_occurrence, real_date, weekday_after
 from monitor.dates.languages import ENGLISH
 from monitor.dates.speech.phrases import Phrase
 from monitor.dates.vocabulary import Kind
 
 _HALF_A_MONTH = 16
-_HALF_A_YEAR = 183
 _MOST_WEEKS_AT = 9  # past this, "at 28 weeks" and a bare 28週 are the week of a pregnancy
 _BOUND_BEFORE = (" week of", " commencing", " beginning", " starting", " before", " by", " after", " between")
 _BOUND = ("の週", "以降", "以後", "までに", "より", "過ぎ")
@@ -31,7 +30,7 @@ class Mention:
     precision: Precision
     date: datetime.date | None  # None where the calendar has no such day; the middle of the span where it is not exact
     weekday: int | None = None  # as spoken with a stated date
-    slack: int = NEAR
+    slack: int = NEAR  # by how many days another mention may differ and still mean this one
 
     @property
     def exact(self) -> bool:
@@ -46,11 +45,13 @@ class Mention:
 
 
 def place(phrase: Phrase, today: date, last: Mention | None) -> Mention | None:
-    """`last` is the day under discussion, from which "the 19th", "Friday" and "a week later" take the rest."""
+    """Finds the date. "The 19th" or "a week later" is counted from `last`, the day under discussion."""
     token, anchor = phrase.token, last.date if last else None
     match token.kind:
         case Kind.DATE:
-            if last and last.slack >= _HALF_A_YEAR and token.values.keys() == {"day"}:  # "in the spring, on the 8th"
+            if (
+                last and last.slack >= HALF_A_YEAR.days and token.values.keys() == {"day"}
+            ):  # "in the spring, on the 8th"
                 return replace(last, phrase=phrase, precision=Precision.VAGUE)
             day = _stated(phrase, today, anchor)
             if day and (_is_a_bound(phrase) or _has_another_month(phrase, day)):
@@ -70,11 +71,11 @@ def place(phrase: Phrase, today: date, last: Mention | None) -> Mention | None:
                 return Mention(phrase, Precision.RELATIVE, in_week_of(week, phrase.weekday))
             if "same" in token.values:
                 return Mention(phrase, Precision.RELATIVE, week)
-            return Mention(phrase, Precision.VAGUE, in_week_of(week, 3), slack=NEAR)
+            return Mention(phrase, Precision.VAGUE, in_week_of(week, 3))
         case Kind.MONTH:
             return Mention(phrase, Precision.MONTH_SCALE, _in_month(phrase, today, 16), slack=_HALF_A_MONTH)
         case Kind.SEASON:
-            return Mention(phrase, Precision.MONTH_SCALE, today + timedelta(_HALF_A_YEAR), slack=_HALF_A_YEAR)
+            return Mention(phrase, Precision.MONTH_SCALE, today + HALF_A_YEAR, slack=HALF_A_YEAR.days)
         case Kind.RANGE if token.values.get("upto") == token.values.get("count", 0) and token.days == token.most_days:
             return _interval(phrase, today)  # a stammer: "two, two weeks"
         case Kind.RANGE | Kind.MONTHS:
@@ -97,8 +98,9 @@ def _stated(phrase: Phrase, today: date, anchor: date | None) -> date | None:
         return _on(phrase, today, month, day) if month <= 12 else _on(phrase, today, day, month)
     if "month" in values or "ahead" in values:
         return _in_month(phrase, today, values["day"])
-    days = (months_on(anchor or today, months, values["day"]) for months in (0, 1, -1))
-    return nearest((day for day in days if day and day > today), anchor or today)
+    near = anchor or today
+    days = (months_on(near, months, values["day"]) for months in (0, 1, -1))
+    return min((day for day in days if day and day > today), key=lambda day: abs(day - near), default=None)
 
 
 def _is_a_bound(phrase: Phrase) -> bool:
@@ -113,7 +115,7 @@ def _has_another_month(phrase: Phrase, day: date) -> bool:
     if phrase.token.values.keys() != {"day"}:
         return False
     near = zip(phrase.words_near(30, 10), phrase.cues_near(30, 10), strict=True)
-    months = {ENGLISH.calendar.value("month", word) for word, cue in near if cue == "month"}
+    months = {ENGLISH.value("month", word) for word, cue in near if cue == "month"}
     return bool(months - {day.month})
 
 
@@ -138,7 +140,7 @@ def _interval(phrase: Phrase, today: date) -> Mention:
     )
     day = start + timedelta(phrase.token.days)
     if _counts_from_another_day(phrase):
-        return Mention(phrase, Precision.VAGUE, today + timedelta(_HALF_A_YEAR), slack=_HALF_A_YEAR)
+        return Mention(phrase, Precision.VAGUE, today + HALF_A_YEAR, slack=HALF_A_YEAR.days)
     if phrase.weekday is not None and phrase.weekday != day.weekday():
         if phrase.token.days % 7:
             return Mention(phrase, Precision.VAGUE, day)
@@ -179,7 +181,7 @@ def _in_last_unit(phrase: Phrase, today: date, last: Mention | None) -> Mention 
 
 def _shift(phrase: Phrase, today: date, last: Mention | None) -> Mention:
     if last is None or last.date is None:
-        return Mention(phrase, Precision.VAGUE, today, slack=_HALF_A_YEAR)
+        return Mention(phrase, Precision.VAGUE, today, slack=HALF_A_YEAR.days)
     day = last.date + timedelta(-phrase.token.days if "back" in phrase.token.values else phrase.token.days)
     if not last.exact:
         return replace(last, phrase=phrase, precision=Precision.VAGUE, date=day)

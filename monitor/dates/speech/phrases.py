@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from monitor.dates.decision import Evidence
-from monitor.dates.speech.calendars import SPOKEN
+from monitor.dates.speech.spoken_forms import SPOKEN
 from monitor.dates.speech.transcript import Transcript, Turn, quote
 from monitor.dates.speech.words import TURN, find_cues, split
 from monitor.dates.tokens import Token, find_tokens
@@ -84,4 +84,4 @@ def _join_weekdays(tokens: list[Token], turn: Turn, text: str) -> list[tuple[Tok
 
 
 def _glued(first: Token, second: Token, turn: Turn, text: str) -> bool:
-    return second.start - first.end < _REACH and turn.language.calendar.glue.fills(text[first.end : second.start])
+    return second.start - first.end < _REACH and turn.language.glue.fills(text[first.end : second.start])

@@ -118,7 +118,7 @@ def _sound_alikes(mention: Mention, today: date) -> list[date]:
     values = mention.phrase.token.values
     if "month" not in values or "day" not in values:
         return []
-    pairs = (pair for pair in mention.phrase.turn.language.calendar.misheard if values["month"] in pair)
+    pairs = (pair for pair in mention.phrase.turn.language.misheard if values["month"] in pair)
     days = (next_occurrence(sum(pair) - values["month"], values["day"], today + timedelta(1)) for pair in pairs)
     return [day for day in days if day and mention.phrase.token.year in (None, day.year)]
 
@@ -134,4 +134,4 @@ def _reason(agreement: Agreement) -> str:
 
 def _wording(agreement: Agreement) -> str:
     phrase = _with(Precision.MONTH_SCALE, agreement)[0].phrase
-    return phrase.turn.language.calendar.write_months(phrase.token.kind, evidence_for([phrase])[0].text)
+    return phrase.turn.language.write_months(phrase.token.kind, evidence_for([phrase])[0].text)

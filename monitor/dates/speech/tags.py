@@ -30,7 +30,7 @@ _BY_SPELLING = {
 
 
 def phrasings(utterances: Utterances) -> frozenset[str]:
-    """Dates count whatever they are about. A length of time or a week counts only where something is booked for it."""
+    """Every date is tagged. A length of time or a week is tagged only if something is booked for it."""
     spoken = find_phrases(read_transcript(utterances))
     _, agreement = readings(spoken, _ANY_DAY)[0]
     phrases = [phrase for phrase in spoken if phrase.token.kind is Kind.DATE or phrase.place in agreement.booked]

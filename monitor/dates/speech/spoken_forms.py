@@ -1,9 +1,9 @@
-"""Days that speech has and writing lacks. These forms are looser, since the labeller weeds out what is no day."""
+"""Ways of saying a day that writing lacks. These forms are looser, since the labeller weeds out what is no day."""
 
 from dataclasses import replace
 
 from monitor.dates.languages import ENGLISH, JAPANESE
-from monitor.dates.vocabulary import Calendar, Kind, Pattern
+from monitor.dates.vocabulary import Kind, Language, Pattern
 
 _SMALL = r"(?P<count>[1-9]|1[0-2]|one|two|three|four|five|six|seven|eight|nine|ten|twelve)\b"
 _ORDINAL = (
@@ -17,13 +17,13 @@ _NO_UNIT = r"(?![- ]?(?:\d|[:.]\d|[ap]\.?m|o'clock|thirty|fift|forty|m[gil]|tab|
 _NUMBER = r"\d\d?|[一二三四五六七八九十]{1,3}"
 
 
-def _with(calendar: Calendar, hint: str, before: list[tuple[Kind, str]], after: list[tuple[Kind, str]]) -> Calendar:
-    return replace(calendar, hint=Pattern(calendar.hint.source, hint), forms=(*before, *calendar.forms, *after))
+def _with(language: Language, hint: str, before: list[tuple[Kind, str]], after: list[tuple[Kind, str]]) -> Language:
+    return replace(language, hint=Pattern(language.hint.source, hint), forms=(*before, *language.forms, *after))
 
 
 SPOKEN = {
     ENGLISH: _with(
-        ENGLISH.calendar,
+        ENGLISH,
         r"it to ",
         [
             # "Two weeks and three days" is no interval of two weeks.
@@ -38,7 +38,7 @@ SPOKEN = {
         ],
     ),
     JAPANESE: _with(
-        JAPANESE.calendar,
+        JAPANESE,
         "週",
         [
             (Kind.INTERVAL, rf"(?P<count>{_NUMBER})(?P<unit>日)(?:(?:ほど|[くぐ]らい|程度)(?=で)|(?=[あ空]け|おいて))"),

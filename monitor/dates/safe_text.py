@@ -1,4 +1,4 @@
-"""The check on names and short fields. It is a deny-list, since any list of allowed characters refuses real names."""
+"""Whether a name or a short field is safe to show. Characters are denied, since an allow-list refuses real names."""
 
 import re
 import unicodedata
