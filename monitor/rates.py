@@ -1,7 +1,7 @@
 """A count with its denominator, and the intervals around it."""
 
 from dataclasses import dataclass
-from math import hypot, sqrt
+from math import exp, hypot, log, sqrt
 
 Z_95 = 1.96
 
@@ -33,10 +33,9 @@ def wilson(share: float, size: float, z: float = Z_95) -> tuple[float, float]:
     return (centre - half_width if share > 0 else 0.0, centre + half_width if share < 1 else 1.0)
 
 
-def newcombe(before: Rate, after: Rate, discounts: tuple[float, float] = (1, 1)) -> tuple[float, float]:
-    """The 95% interval of `after` minus `before`. Each side's size may be divided by a discount of 1 or more."""
-    before_low, before_high = wilson(before.value, before.of / discounts[0])
-    after_low, after_high = wilson(after.value, after.of / discounts[1])
+def newcombe(before: Rate, after: Rate) -> tuple[float, float]:
+    """The 95% interval of `after` minus `before`."""
+    (before_low, before_high), (after_low, after_high) = before.interval(), after.interval()
     difference = after.value - before.value
     return (
         difference - hypot(after.value - after_low, before_high - before.value),
@@ -47,3 +46,13 @@ def newcombe(before: Rate, after: Rate, discounts: tuple[float, float] = (1, 1))
 def odds_over(high: float, low: float, times: float) -> bool:
     """Whether the odds of one share are at least so many times those of another."""
     return high > low and high * (1 - low) >= times * low * (1 - high)
+
+
+def log_odds(share: float) -> float:
+    return log(share / (1 - share))
+
+
+def shifted(share: float, by: float) -> float:
+    """The share whose log odds are that much higher."""
+    hits = share * exp(by)
+    return hits / (hits + 1 - share)

@@ -6,8 +6,7 @@ import typer
 
 from monitor.cli.options import DEFAULT_CONFIG, AsJson, AsOf, ConfigPath, monitoring
 from monitor.cli.terminal import print_json
-
-GATE_FAILED = 1
+from monitor.errors import CHECK_FAILED
 
 
 def compare(
@@ -35,4 +34,4 @@ def compare(
     else:
         show_section(compared(comparison, clinic.config, Words(clinic.config), in_full=True))
     if gate and comparison.outcome == "higher":
-        raise typer.Exit(GATE_FAILED)
+        raise typer.Exit(CHECK_FAILED)

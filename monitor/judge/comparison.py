@@ -14,8 +14,9 @@ from monitor.figures import (
     Group,
 )
 from monitor.judge.alerts import Figure
+from monitor.judge.evidence import Count
 from monitor.judge.judged import Doubt, Judged, rate_of
-from monitor.judge.like_for_like import Contrast, Count, Sample, contrast
+from monitor.judge.like_for_like import Contrast, Sample, contrast
 from monitor.judge.review import is_less_read
 from monitor.judge.saving import ABOUT_AS_FAR, HALF_AS_FAR, excludes, headline_of
 from monitor.judge.shift import EVIDENCE_LEFT

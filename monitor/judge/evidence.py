@@ -18,6 +18,13 @@ MOST_CARRY_OVER = 0.7
 WEEKS_BEHIND_TYPICAL = 12
 
 
+class Count(NamedTuple):
+    """A rate that has been adjusted, for follow-up time or for the mix of segments, and so need not be whole."""
+
+    hits: float
+    records: float
+
+
 class Span(NamedTuple):
     """Sums over some weeks: all that a comparison needs to know of them."""
 
@@ -67,19 +74,18 @@ class Span(NamedTuple):
 class Series:
     """Weekly rates with running sums, so that any run of weeks is summed in one step."""
 
-    def __init__(self, rates: Iterable[Rate] = ()) -> None:
+    def __init__(self, rates: Iterable[Rate | Count] = ()) -> None:
         self.sums = [Span()]
         """Of no weeks, of the first, of the first two, and so on."""
-        self._last = Rate()
+        self._last_share = self._last_size = 0.0
         for rate in rates:
             self.append(rate)
 
-    def append(self, rate: Rate) -> None:
+    def append(self, rate: Rate | Count) -> None:
         weeks, hits, records, records_squared, hits_squared, steps_squared, step_weights = self.sums[-1]
-        count, size, last = rate.count, rate.of, self._last
-        weight = size * last.of / (size + last.of)
-        step = count / size - last.count / last.of if weeks else 0
-        self._last = rate
+        count, size = (rate.count, rate.of) if isinstance(rate, Rate) else rate
+        weight, step = size * self._last_size / (size + self._last_size), count / size - self._last_share
+        self._last_share, self._last_size = count / size, size
         self.sums.append(
             Span(
                 weeks + 1,

@@ -4,31 +4,27 @@ A release piloted at the hardest sites is corrected more often than the rest eve
 compared with itself, and the differences are averaged.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from math import hypot, sqrt
 from typing import NamedTuple
 
 from monitor.judge import habits
-from monitor.judge.evidence import LEAST_WOBBLE, WOBBLE_MARGIN, Series, Wobble, wobble
-from monitor.rates import Z_95, Rate, wilson
+from monitor.judge.evidence import LEAST_WOBBLE, WOBBLE_MARGIN, Count, Series, Span, Wobble, wobble
+from monitor.rates import Z_95, log_odds, shifted, wilson
 from monitor.weeks import Week
 
 ROLLOUT_Z = 2.5
 """A staged rollout is looked at week after week, and each look is another chance to be fooled."""
+BEARS_OUT_Z = 1.3
 LEAST_MIXED = 0.05
 MOSTLY_TOGETHER = 0.4
-RISEN_Z, FALLEN_Z = 0.5, 1.5
-"""From here on the other segments may have drifted. A rise is suspected sooner, lest it be blamed on a release."""
+USUAL_RISE, USUAL_FALL = 0.4, 0.2
+"""In log odds. Segments that did not switch are believed as far as they can measure a drift of this size."""
+SUSPECTED_Z, CLEAR_Z = 1, 2.5
+"""From the first to the second, their move goes from being chance to being a drift."""
 LEAST_CHANGE_OF_HABIT = 0.3
-
-
-class Count(NamedTuple):
-    """Hits need not be whole, since an early comparison scales them to an equal follow-up."""
-
-    hits: float
-    records: int
 
 
 Table = Mapping[str, Mapping[Week, Count]]
@@ -65,9 +61,9 @@ class Contrast:
 
     @property
     def has_fallen(self) -> bool:
-        """By the 95% interval, without a rollout's allowance for looking every week."""
+        """Far enough to bear out a clear fall in the other figure."""
         margin = self.interval[1] - self.difference
-        return self.difference + margin * (Z_95 / ROLLOUT_Z if self.is_staged else 1) < 0
+        return self.difference + margin * (BEARS_OUT_Z / ROLLOUT_Z if self.is_staged else 1) < 0
 
 
 @dataclass
@@ -126,7 +122,8 @@ def contrast(before: Sample, after: Sample, unswitched: Table, *, by_week: bool 
     together = sum(plan.is_together for plan in plans.values())
     controls = {name: weeks for name, weeks in unswitched.items() if _spans(weeks, old.apart, new.apart)}
     is_staged = bool(controls or together)
-    spans = [_steadied({name: sample.counts[name] for name in names}).span() for sample in samples]
+    weekly = [_without_segments({name: sample.counts[name] for name in names}) for sample in samples]
+    spans = [_net_of(_without_segments(controls), each) for each in weekly]
     if is_staged:
         # The stricter z takes the place of the margin on wobble.
         seen = wobble(*spans)
@@ -137,17 +134,13 @@ def contrast(before: Sample, after: Sample, unswitched: Table, *, by_week: bool 
     (old_low, old_high), (new_low, new_high) = (
         wilson(min(side.rate, 1), size, z) for side, size in zip(sides, worth, strict=True)
     )
-    moved, noise, scale = _meanwhile(controls, old, new)
-    difference = new.rate - old.rate - moved
-    below, above = hypot(new.rate - new_low, old_high - old.rate), hypot(new_high - new.rate, old.rate - old_low)
-    low, high = difference - hypot(below, z * noise), difference + hypot(above, z * noise)
-    # Whether a clinic-wide drift adds to every rate or multiplies it cannot be known, so the interval holds both.
-    in_proportion = new.rate - old.rate - scale * moved
-    if moved > RISEN_Z * noise:
-        low = min(low, in_proportion - hypot(below, Z_95 * scale * noise))
-    if moved < -FALLEN_Z * noise:
-        high = max(high, in_proportion + hypot(above, Z_95 * scale * noise))
-    return Contrast(difference, (max(low, -1), min(high, 1)), len(names), together, len(controls), worth)
+    drift = _drift(controls, old, new, z) if controls else _Drift()
+    below = hypot(new.rate - new_low, old_high - old.rate, drift.chance[1])
+    above = hypot(new_high - new.rate, old.rate - old_low, drift.chance[0])
+    raw = new.rate - old.rate
+    difference = raw - drift.subtracted
+    interval = max(min(raw - drift.most - below, difference), -1), min(max(raw - drift.least + above, difference), 1)
+    return Contrast(difference, interval, len(names), together, len(controls), worth)
 
 
 class _Plan(NamedTuple):
@@ -177,44 +170,83 @@ def _plan(before: Mapping[Week, Count], after: Mapping[Week, Count], by_week: bo
     return _Plan(False, apart, (old, new))
 
 
-def _information(before: int, after: int) -> float:
+def _information(before: float, after: float) -> float:
     return before * after / (before + after)
 
 
-def _meanwhile(controls: Table, old: _Average, new: _Average) -> tuple[float, float, float]:
-    """How far the other segments moved, its standard error, and how many times their rate the switching ones had."""
-    if not controls:
-        return 0, 0, 1
-    weekly = _without_segments(controls)
-    span = _steadied(controls).span()
-    wobbling = wobble(span).size * span.variance**2
-    weights = {week: new.apart.get(week, 0) - old.apart.get(week, 0) for week in weekly}
-    moved = sum(weights[week] * (hits / records - span.share) for week, (hits, records) in weekly.items())
-    noise = sqrt(sum(weights[week] ** 2 * (span.variance / count.records + wobbling) for week, count in weekly.items()))
-    weight = sum(old.apart.values())
-    was = span.share + sum(old.apart.get(week, 0) * (k / n - span.share) for week, (k, n) in weekly.items()) / weight
-    # A real drift would pass for wobble, so the wobble of the weeks before is used if that is less.
-    before = _steadied({name: {w: n for w, n in weeks.items() if w in old.apart} for name, weeks in controls.items()})
-    least = wobble(before.span()).size * span.variance**2
-    quiet = sqrt(sum(weights[week] ** 2 * (span.variance / count.records + least) for week, count in weekly.items()))
-    return moved, min(noise, quiet), old.rate_apart / weight / was if was > 0 else 1
+class _Drift(NamedTuple):
+    """How far the rate would have moved with no new release, judging by the segments that did not switch."""
+
+    subtracted: float = 0
+    least: float = 0
+    most: float = 0
+    chance: tuple[float, float] = (0, 0)
+    """How much lower and higher than those it could be by chance."""
+
+
+def _drift(controls: Table, old: _Average, new: _Average, z: float) -> _Drift:
+    """A swing of 3 points at a hard site is one of half a point at an easy one, so the move is carried over in odds.
+
+    A real drift may instead add the same points everywhere, or multiply every rate. The counts cannot tell which, so
+    the clearer the move is, the more the range covers those too.
+    """
+    weekly, weight = _without_segments(controls), sum(old.apart.values())
+    (was, was_size), (now, now_size) = (_weighted(weekly, side.apart) for side in (old, new))
+    switched = min(old.rate_apart / weight, 1)
+    move = log_odds(now) - log_odds(was)
+    noise = 1 / (was_size * was * (1 - was)) + 1 / (now_size * now * (1 - now))
+    usual_drift = USUAL_RISE if move > 0 else USUAL_FALL
+    believed = usual_drift**2 / (usual_drift**2 + noise)
+
+    def carried(by: float) -> float:
+        return weight * (shifted(switched, by) - switched)
+
+    # A real drift would pass for wobble, so only the weeks before the switch show what is usual.
+    usual = wobble(Series(count for week, count in weekly.items() if week not in new.apart).span()).size
+    wobbling = usual * (_squares(old.apart.values()) + _squares(new.apart.values())) / weight**2
+    clearness = min(max((abs(move) / sqrt(noise + wobbling) - SUSPECTED_Z) / (CLEAR_Z - SUSPECTED_Z), 0), 1)
+    likeliest, margin = carried(believed * move), z * sqrt(believed * noise)
+    in_odds, added = carried(move), weight * (now - was)
+    multiplied = weight * (min(switched * now / was, 1) - switched)
+    possible = [likeliest + clearness * (each - likeliest) for each in (in_odds, added, multiplied)]
+    chance = likeliest - carried(believed * move - margin), carried(believed * move + margin) - likeliest
+    return _Drift(min(possible[0], added, key=abs), min(possible), max(possible), chance)
+
+
+def _weighted(weekly: Mapping[Week, Count], weights: Mapping[Week, float]) -> tuple[float, float]:
+    """The average of those weeks' rates, never quite 0 or 1, and the number of records that it is worth."""
+    known = [(weight, weekly[week]) for week, weight in weights.items() if week in weekly]
+    whole = sum(weight for weight, _ in known)
+    share = sum(weight * hits / records for weight, (hits, records) in known) / whole
+    size = whole**2 / sum(weight**2 / records for weight, (_, records) in known)
+    return (share * size + 0.5) / (size + 1), size
 
 
 def _without_segments(table: Table) -> dict[Week, Count]:
     """Each week as it would be if every segment's own average were the overall one, so that the mix does not show."""
-    records, excess, all_hits = Counter[Week](), defaultdict[Week, float](float), 0.0
+    records, excess, all_hits = defaultdict[Week, float](float), defaultdict[Week, float](float), 0.0
     for weeks in table.values():
         hits = sum(count.hits for count in weeks.values())
         share, all_hits = hits / sum(count.records for count in weeks.values()), all_hits + hits
         for week, count in weeks.items():
             records[week] += count.records
             excess[week] += count.hits - share * count.records
-    overall = all_hits / records.total()
-    return {week: Count(excess[week] + overall * size, size) for week, size in sorted(records.items())}
+    overall = all_hits and all_hits / sum(records.values())
+    return {week: Count(min(max(excess[week] + overall * n, 0), n), n) for week, n in sorted(records.items())}
 
 
-def _steadied(table: Table) -> Series:
-    return Series(Rate(min(max(round(hits), 0), size), size) for hits, size in _without_segments(table).values())
+def _net_of(controls: Mapping[Week, Count], weekly: Mapping[Week, Count]) -> Span:
+    """These weeks without the ups and downs that the controls had too, since those drop out of the comparison."""
+    if not (common := [week for week in weekly if week in controls]):
+        return Series(weekly.values()).span()
+    own, other = (Series(table[week] for week in common).span() for table in (weekly, controls))
+    scale, net = own.variance / other.variance, []
+    for week in common:
+        (hits, records), (other_hits, other_records) = weekly[week], controls[week]
+        size = 1 / (1 / records + scale / other_records)
+        net.append(Count(size * (hits / records - scale * (other_hits / other_records - other.share)), size))
+    span = Series(net).span()
+    return span if 0 < span.share < 1 else own
 
 
 def _change_of_habit(before: Sample, after: Sample, names: list[str]) -> float:

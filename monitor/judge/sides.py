@@ -19,8 +19,9 @@ from monitor.figures import (
 )
 from monitor.judge import habits
 from monitor.judge.alerts import Figure
+from monitor.judge.evidence import Count
 from monitor.judge.judged import Judged, rate_of
-from monitor.judge.like_for_like import Count, Sample, Table
+from monitor.judge.like_for_like import Sample, Table
 from monitor.judge.review import Signing, signing
 from monitor.judge.splits import LONGEST_REFERENCE
 from monitor.weeks import Week
@@ -80,7 +81,7 @@ class Counted:
 
     def releases(self) -> Counter[Group]:
         counts = (groups.get("corrected") or groups.get("line_changed", {}) for groups in self._groups.values())
-        return add_up((group, count.records) for each in counts for group, count in each.items())
+        return add_up((group, round(count.records)) for each in counts for group, count in each.items())
 
     def signing(self, segments: Collection[str]) -> Signing:
         reviews = (judged.figures.review for judged in self.weeks)
@@ -118,7 +119,7 @@ class Counted:
             records, corrected = drafts.total(), corrections.total()
         else:
             counts = self._groups[judged.week].get("corrected") or self._groups[judged.week].get("line_changed", {})
-            records = sum(count.records for group, count in counts.items() if self.holds(*group))
+            records = round(sum(count.records for group, count in counts.items() if self.holds(*group)))
             drafts = add_up((Draft(cell.release, cell.rule), n) for cell, n in cells.records.items())
             corrections = add_up(
                 (Correction(cell.release, cell.rule, NONE, 0), n) for cell, n in cells.corrected.items()
