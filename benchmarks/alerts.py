@@ -136,6 +136,42 @@ def sites(chance):
         )
 
 
+def several(chance):
+    """12 sites of 60 records a week at 5%. Some go to 20% together."""
+    row("sites that jump", "named within 3 weeks", "within 8", "other sites named")
+    for count in (2, 4, 6, 9, 12):
+        runs = verdicts(chance, Clinic(12, 60, rate=step(0.05, 0.2, BEFORE, range(count))), BEFORE + 8)
+        alerts = [each for run in runs for each in since_the_change(run, "segment")]
+        own = [each for each in alerts if int(each.subject.split()[1]) < count and not each.is_fall]
+        named = (sum(each.week < FIRST + BEFORE + weeks for each in own) / count / RUNS for weeks in (3, 8))
+        row(count, *(f"{share:.0%}" for share in named), (len(alerts) - len(own)) / RUNS)
+
+
+def joining(chance):
+    """Six sites of 100 records a week at 5%, and one at 25% that comes or goes."""
+
+    def rates(times=1):
+        return lambda week, site, _: (0.05 if site else 0.25) * (times if week >= BEFORE else 1)
+
+    def first_site(before, after):
+        return lambda week, site: 1 if site else after if week >= BEFORE else before
+
+    scenarios = {
+        "the mix stays": (first_site(1, 1), rates()),
+        "it joins": (first_site(0, 1), rates()),
+        "it joins, as large as all the others": (first_site(0, 6), rates()),
+        "it closes": (first_site(1, 0), rates()),
+        "it grows fourfold": (first_site(1, 4), rates()),
+        "it joins, and every rate doubles": (first_site(0, 1), rates(2)),
+        "it closes, and every rate doubles": (first_site(1, 0), rates(2)),
+    }
+    row("scenario", "runs with rate_up in half a year", "with rate_down", "median wait: rate_up")
+    for name, (busy, rate) in scenarios.items():
+        runs = verdicts(chance, Clinic(7, 100, busy, rate=rate), BEFORE + 26)
+        shares = (percent(bool(since_the_change(run, kind)) for run in runs) for kind in ("rate_up", "rate_down"))
+        row(name, *shares, median_wait(runs, "rate_up"))
+
+
 def review(chance):
     """12 sites of 50 records a week at 10%. Two thirds of drafts go unread for 13 weeks, and are then read again."""
     row("where", "unread before", "review within 2 weeks", "any fall announced", "a rise once it is over", "broken")
@@ -160,9 +196,9 @@ def review(chance):
 def rollouts(chance):
     """12 sites of 50 records a week. Four are at 20% and the rest at 5%. v2 is compared with v1 every week for 13."""
 
-    def rates(piloted, drift=1):
+    def rates(piloted, drift=1, usual=0.2, others=0.05):
         def rate(week, site, release):
-            return (0.05 if site >= 4 else piloted if release == "v2" else 0.2) * (drift if week >= BEFORE else 1)
+            return (others if site >= 4 else piloted if release == "v2" else usual) * (drift if week >= BEFORE else 1)
 
         return rate
 
@@ -183,8 +219,10 @@ def rollouts(chance):
         "equal, piloted by one clinician at each": Clinic(rate=rates(0.2), release=by_clinician),
         "20% to 12%, one save": Clinic(rate=rates(0.12), release=by_site, alone=steady(ONE_SAVE), edited=0.92),
         "20% to 30%": Clinic(rate=rates(0.3), release=by_site),
+        "4% to 10%, beside sites at 25%": Clinic(rate=rates(0.1, usual=0.04, others=0.25), release=by_site),
+        "equal at 4%, beside sites at 25%": Clinic(rate=rates(0.04, usual=0.04, others=0.25), release=by_site),
     }
-    row("scenario", "ever different", "ever higher", "lower by week 6", "lower in week 6")
+    row("scenario", "ever different", "ever higher", "higher in week 7", "lower by week 6", "lower in week 6")
     for name, clinic in scenarios.items():
         runs = [
             [_compared(verdict.weeks[: BEFORE + weeks]) for weeks in range(1, 14)]
@@ -194,6 +232,7 @@ def rollouts(chance):
             name,
             percent("higher" in run or "lower" in run for run in runs),
             percent("higher" in run for run in runs),
+            percent(run[6] == "higher" for run in runs),
             percent("lower" in run[:6] for run in runs),
             percent(run[5] == "lower" for run in runs),
         )
@@ -291,7 +330,8 @@ def speed(chance):
 
 if __name__ == "__main__":
     parts = {
-        part.__name__: part for part in (quiet, saving, sites, review, rollouts, rate, follow_on, mix, scorer, speed)
+        part.__name__: part
+        for part in (quiet, saving, sites, several, joining, review, rollouts, rate, follow_on, mix, scorer, speed)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=SEED)

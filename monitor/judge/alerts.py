@@ -42,6 +42,8 @@ class Alert:
     """A segment's excess goes away without one person's records."""
     against_others: bool = False
     """`before` is the rate at the other segments, and not this segment's own past."""
+    mix_changed: bool = False
+    """The mix of segments has changed, and `before` is what the earlier rate would have been at the new one."""
     line_changed: tuple[Rate, Rate] | None = None
     """Of a `saving` alert: how often the line was changed at all, before and after."""
 

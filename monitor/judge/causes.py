@@ -66,6 +66,10 @@ def main_cause(
         and way * chance_z(part(top.before, was, before), part(top.after, now, after))
         >= z_among(len(parts), DISPROPORTIONATE_Z)
     )
+    if label == "release":
+        # A new release had no changes before, so it gains them even if it is no different from the one beside it.
+        own = Rate(top.after.count, after.releases[top.name])
+        is_cause &= own.of > 0 and (own.of == now.of or way * chance_z(now - own, own) >= DISPROPORTIONATE_Z)
     return top if is_cause and (label == "rule" or top.name != NONE) else None
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from functools import lru_cache
 from math import copysign, log, pow, sqrt
-from operator import sub
+from operator import add, sub
 from typing import NamedTuple
 
-from monitor.rates import Rate
+from monitor.rates import Rate, log_odds, shifted
 
 # Wobble is the variance of a week's true rate on the log-odds scale.
 TYPICAL_WOBBLE = 0.25**2
@@ -16,6 +16,8 @@ WOBBLE_MARGIN = 1.5
 TYPICAL_CARRY_OVER = 0.33
 MOST_CARRY_OVER = 0.7
 WEEKS_BEHIND_TYPICAL = 12
+LEAST_EFFECT_OF_MIX = 0.1
+"""In log odds. A smaller one is not worth explaining."""
 
 
 class Count(NamedTuple):
@@ -33,17 +35,21 @@ class Span(NamedTuple):
     records: float = 0
     records_squared: float = 0
     hits_squared_per_record: float = 0
+    counted_hits: float = 0
+    counted_records: float = 0
+    """As they were counted. All the other sums are of weeks restated at one mix of segments."""
     steps_squared: float = 0
     """The squared differences between neighbouring weeks' rates, each times its weight."""
     step_weights: float = 0
 
     @property
     def share(self) -> float:
-        return self.hits / self.records
+        """Within 0 and 1, which differences of running sums can miss by a rounding error."""
+        return min(max(self.hits / self.records, 0), 1)
 
     @property
     def rate(self) -> Rate:
-        return Rate(round(self.hits), round(self.records))
+        return Rate(round(self.counted_hits), round(self.counted_records))
 
     @property
     def smoothed_share(self) -> float:
@@ -60,6 +66,18 @@ class Span(NamedTuple):
     def typical_week(self) -> float:
         """The size of the week in which a typical record lies."""
         return self.records_squared / self.records
+
+    def rate_beside(self, later: "Span") -> Rate:
+        """Its rate as it would have been at the mix of segments of the later weeks."""
+        if not (self.weeks and later.weeks):
+            return self.rate
+        own, other = (
+            log_odds((each.counted_hits + 0.5) / (each.counted_records + 1)) - log_odds(each.smoothed_share)
+            for each in (self, later)
+        )
+        if abs(other - own) < LEAST_EFFECT_OF_MIX:
+            return self.rate
+        return Rate(round(shifted(self.share, other) * self.counted_records), self.rate.of)
 
     def at_share(self, share: float) -> "Span":
         """The same weeks moved to another rate, with as much scatter against chance as they have now."""
@@ -81,22 +99,13 @@ class Series:
         for rate in rates:
             self.append(rate)
 
-    def append(self, rate: Rate | Count) -> None:
-        weeks, hits, records, records_squared, hits_squared, steps_squared, step_weights = self.sums[-1]
-        count, size = (rate.count, rate.of) if isinstance(rate, Rate) else rate
+    def append(self, rate: Rate | Count, restated: Count | None = None) -> None:
+        counted = (rate.count, rate.of) if isinstance(rate, Rate) else rate
+        count, size = restated or counted
         weight, step = size * self._last_size / (size + self._last_size), count / size - self._last_share
         self._last_share, self._last_size = count / size, size
-        self.sums.append(
-            Span(
-                weeks + 1,
-                hits + count,
-                records + size,
-                records_squared + size * size,
-                hits_squared + count * count / size,
-                steps_squared + weight * step * step,
-                step_weights + weight,
-            )
-        )
+        week = (1, count, size, size * size, count * count / size, *counted, weight * step * step, weight)
+        self.sums.append(Span._make(map(add, self.sums[-1], week)))
 
     def __len__(self) -> int:
         return len(self.sums) - 1
@@ -108,7 +117,7 @@ class Series:
             return Span()
         # The step into the first week lies outside the span.
         second = self.sums[start + 1]
-        return Span._make(map(sub, last, (*first[:5], *second[5:])))
+        return Span._make(map(sub, last, first[:-2] + second[-2:]))
 
 
 class Wobble(NamedTuple):
@@ -153,7 +162,7 @@ def shift_z(reference: Span, window: Span, *other_levels: Span) -> float:
     variance, wobbling = reference.variance, wobble(reference, *other_levels)
     before = reference.records / discount(reference, variance, wobbling.over(reference.weeks))
     after = window.records / discount(window, variance, wobbling.over(window.weeks))
-    return _signed_root(reference.share, before, window.share, after)
+    return signed_root(reference.share, before, window.share, after)
 
 
 def support(window: Span, level: Span, rival: Span) -> float:
@@ -165,10 +174,10 @@ def support(window: Span, level: Span, rival: Span) -> float:
 
 def chance_z(before: Rate, after: Rate) -> float:
     """`shift_z` for two counts whose weeks are not known, so allowing for small numbers alone."""
-    return _signed_root(before.value, before.of, after.value, after.of)
+    return signed_root(before.value, before.of, after.value, after.of)
 
 
-def _signed_root(share_before: float, size_before: float, share_after: float, size_after: float) -> float:
+def signed_root(share_before: float, size_before: float, share_after: float, size_after: float) -> float:
     """The signed root of the likelihood-ratio statistic of two proportions."""
     pooled = (share_before * size_before + share_after * size_after) / (size_before + size_after)
     if not 0 < pooled < 1:

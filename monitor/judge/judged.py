@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -9,6 +10,7 @@ from typing import Literal
 from monitor.figures import Figures, Measurement, count_by, rates, total
 from monitor.judge import habits
 from monitor.judge.alerts import Alert, Fault, Figure
+from monitor.judge.evidence import Count, Series, Span
 from monitor.rates import Rate, wilson
 from monitor.weeks import Week
 
@@ -64,6 +66,8 @@ class Judged:
     """Set while a `review` alert lasts."""
     withheld: Doubt | None = None
     """The figure fell, and this is why it is not called lower."""
+    restated: Mapping[Figure, Count] = dataclasses.field(default_factory=dict)
+    """Its rates without the effect of a change in the mix of segments."""
 
     @property
     def week(self) -> Week:
@@ -83,6 +87,15 @@ class Judged:
     @property
     def is_sound(self) -> bool:
         return not self.faults and not self.excluded and self.figures.records > 0
+
+
+def span_of(weeks: Iterable[Judged], figure: Figure) -> Span:
+    """Of sound weeks."""
+    series = Series()
+    for judged in weeks:
+        if (rate := judged.rate_of(figure)).of:
+            series.append(rate, judged.restated.get(figure))
+    return series.span()
 
 
 @dataclass(frozen=True)

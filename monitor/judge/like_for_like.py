@@ -15,12 +15,16 @@ from monitor.judge.evidence import LEAST_WOBBLE, WOBBLE_MARGIN, Count, Series, S
 from monitor.rates import Z_95, log_odds, shifted, wilson
 from monitor.weeks import Week
 
-ROLLOUT_Z = 2.5
-"""A staged rollout is looked at week after week, and each look is another chance to be fooled."""
-BEARS_OUT_Z = 1.3
+ROLLOUT_Z, MORE_AT_FIRST = 2.1, 1.2
+"""A staged rollout is looked at week after week, and each look is another chance to be fooled.
+
+The first looks know least, so the second figure is added, divided by the number of weeks.
+"""
+BEARS_OUT = 0.5
+"""As a share of the margin that a fall needs by itself."""
 LEAST_MIXED = 0.05
 MOSTLY_TOGETHER = 0.4
-USUAL_RISE, USUAL_FALL = 0.4, 0.2
+USUAL_DRIFT = 0.35
 """In log odds. Segments that did not switch are believed as far as they can measure a drift of this size."""
 SUSPECTED_Z, CLEAR_Z = 1, 2.5
 """From the first to the second, their move goes from being chance to being a drift."""
@@ -63,7 +67,7 @@ class Contrast:
     def has_fallen(self) -> bool:
         """Far enough to bear out a clear fall in the other figure."""
         margin = self.interval[1] - self.difference
-        return self.difference + margin * (BEARS_OUT_Z / ROLLOUT_Z if self.is_staged else 1) < 0
+        return self.difference + margin * (BEARS_OUT if self.is_staged else 1) < 0
 
 
 @dataclass
@@ -130,7 +134,9 @@ def contrast(before: Sample, after: Sample, unswitched: Table, *, by_week: bool 
         wobbling = seen._replace(size=seen.size / WOBBLE_MARGIN)
     else:
         wobbling = Wobble(max(map(wobble, spans)).size if min(span.weeks for span in spans) > 1 else 0, 0)
-    worth, z = (old.worth(wobbling), new.worth(wobbling)), ROLLOUT_Z if is_staged else Z_95
+    worth, z = (old.worth(wobbling), new.worth(wobbling)), Z_95
+    if is_staged:
+        z = ROLLOUT_Z + MORE_AT_FIRST / min(map(len, weekly))
     (old_low, old_high), (new_low, new_high) = (
         wilson(min(side.rate, 1), size, z) for side, size in zip(sides, worth, strict=True)
     )
@@ -195,8 +201,7 @@ def _drift(controls: Table, old: _Average, new: _Average, z: float) -> _Drift:
     switched = min(old.rate_apart / weight, 1)
     move = log_odds(now) - log_odds(was)
     noise = 1 / (was_size * was * (1 - was)) + 1 / (now_size * now * (1 - now))
-    usual_drift = USUAL_RISE if move > 0 else USUAL_FALL
-    believed = usual_drift**2 / (usual_drift**2 + noise)
+    believed = USUAL_DRIFT**2 / (USUAL_DRIFT**2 + noise)
 
     def carried(by: float) -> float:
         return weight * (shifted(switched, by) - switched)

@@ -8,10 +8,10 @@ from monitor.figures import Figures, total
 from monitor.judge.alerts import Alert, Figure
 from monitor.judge.causes import Contribution, Label, main_cause
 from monitor.judge.evidence import chance_z
-from monitor.judge.judged import Judged, Verdict
-from monitor.judge.shift import ALERT_Z, WATCH_Z
+from monitor.judge.judged import Judged, Verdict, span_of
+from monitor.judge.shift import ALERT_Z, WATCH_Z, shift_alert
 from monitor.judge.slices import rates_by
-from monitor.judge.trend import Trend, trend
+from monitor.judge.trend import Trend, trend_of_spans
 from monitor.rates import Rate
 from monitor.weeks import Week
 
@@ -139,12 +139,14 @@ def rise_so_far(series: Verdict, last: Judged) -> Alert | None:
     if last.since is None:
         return None
     figure, during = last.moved or last.headline, sound_weeks(series, last.since, last.week)
-    before, after = (sum((each.rate_of(figure) for each in weeks), Rate()) for weeks in (series.usual_weeks, during))
-    return Alert("rate_up", last.week, last.since, before, after, field=last.field, figure=figure)
+    before, after = span_of(series.usual_weeks, figure), span_of(during, figure)
+    return replace(shift_alert("rate_up", last.week, last.since, figure, before, after), field=last.field)
 
 
 def causes_of(verdict: Verdict, alert: Alert, until: Week) -> dict[str, Contribution]:
     """The release, segment, rule and kind of correction behind most of a rise or fall, where one of each is."""
+    if alert.mix_changed:
+        return {}  # Shares of all records would point at whatever the sites that came or went had.
     series = verdict if alert.field is None else verdict.fields[alert.field]
     earlier = sound_weeks(series, alert.since - WEEKS_BEFORE_A_CHANGE, alert.since - 1)
     # Go back only as far as the level that the alert was raised against.
@@ -170,7 +172,7 @@ def _change(series: Verdict, alerts: Sequence[Alert], start: Week, first: Week, 
     figure: Figure = "corrected" if is_alone else "line_changed"
 
     def moved(figure: Figure) -> Trend | None:
-        return trend([judged.rate_of(figure) for judged in before], [judged.rate_of(figure) for judged in now])
+        return trend_of_spans(span_of(before, figure), span_of(now, figure))
 
     way = moved(figure)
     is_doubted = any(judged.unread_since or judged.withheld for judged in now) or moved("line_changed") == "rising"

@@ -7,10 +7,10 @@ from bisect import bisect_left, bisect_right
 from dataclasses import replace
 
 from monitor.judge.alerts import Alert, Figure
-from monitor.judge.evidence import Series, shift_z
+from monitor.judge.evidence import Count, Series, shift_z
 from monitor.judge.shift import ALERT_Z, FURTHER_MARGIN, WATCH_Z, Move, Reading, ShiftRule
 from monitor.judge.splits import LONGEST_REFERENCE, WEEKS_TO_LEARN, WEEKS_TO_RELEARN, Split, split_at, splits
-from monitor.rates import Rate, newcombe
+from monitor.rates import newcombe
 from monitor.weeks import Week
 
 HALF_AS_FAR, ABOUT_AS_FAR = 0.5, 0.75
@@ -38,7 +38,6 @@ class LineRule(ShiftRule):
 
     def add(self, reading: Reading) -> list[Alert]:
         self.take(reading)
-        self._not_alone.append(_not_alone(reading))
         alerts = self._notice_saving()
         first = bisect_left(self.weeks, self._mix_since) if self._mix_since else 0
         first = max(min(first, len(self.weeks) - 1), len(self.weeks) - LONGEST_REFERENCE)
@@ -48,9 +47,14 @@ class LineRule(ShiftRule):
     def _first_comparable(self, figure: Figure) -> int:
         return bisect_right(self.weeks, self.saving_alert) if self.saving_alert and figure == "corrected" else 0
 
+    def _append(self, reading: Reading) -> None:
+        super()._append(reading)
+        alone, every = (series.span(len(series) - 1) for series in self._series.values())
+        self._not_alone.append(Count(max(every.share - alone.share, 0) * every.records, every.records))
+
     def _forget(self, weeks: slice) -> None:
+        self._not_alone = Series()
         super()._forget(weeks)
-        self._not_alone = Series(map(_not_alone, self._readings))
 
     def _stands(self, move: Move) -> bool:
         split = move.split
@@ -85,7 +89,9 @@ class LineRule(ShiftRule):
         followed = changed.change / corrected.change
         if followed >= ABOUT_AS_FAR:
             return False
-        is_short = excludes(newcombe(changed.reference.rate, changed.window.rate), corrected.change)
+        is_short = excludes(
+            newcombe(changed.reference.rate_beside(changed.window), changed.window.rate), corrected.change
+        )
         others_z = split_at(self._not_alone, corrected.start, corrected.onset).z
         is_offset = abs(others_z) >= ALERT_Z
         if followed >= HALF_AS_FAR:
@@ -125,8 +131,3 @@ class LineRule(ShiftRule):
             split.window.rate,
             line_changed=(changed.reference.rate, changed.window.rate),
         )
-
-
-def _not_alone(reading: Reading) -> Rate:
-    changed = reading.rates["line_changed"]
-    return Rate(changed.count - reading.rates["corrected"].count, changed.of)

@@ -1,17 +1,12 @@
 """Has one segment's own rate shifted, or does a segment stand out from the others?"""
 
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from operator import itemgetter
-from typing import Any, NamedTuple
+from itertools import accumulate
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from monitor.figures import Figures
 from monitor.judge import habits
 from monitor.judge.alerts import Alert
 from monitor.judge.evidence import Series, chance_z
@@ -19,7 +14,7 @@ from monitor.judge.judged import POOLED_WEEKS, Judged
 from monitor.judge.review import Signing, is_less_read, signing
 from monitor.judge.shift import ALERT_Z, Reading, ShiftRule, z_among
 from monitor.judge.splits import LONGEST_REFERENCE, LONGEST_WINDOW, WEEKS_TO_LEARN, WEEKS_TO_RELEARN, Split, splits
-from monitor.judge.tracks import Grid, Track, running_sums, screen
+from monitor.judge.tracks import Track
 from monitor.rates import Rate, wilson
 from monitor.weeks import Week
 
@@ -43,64 +38,45 @@ class Spell(NamedTuple):
 
 
 class Segments:
-    """The counts of the line's weeks by segment, which every field shares the denominators of."""
+    """Follows the segments through the line's weeks. A row is a place in those weeks, and a column one in `names`."""
 
-    def __init__(self, weeks: Sequence[Judged], new_levels: Mapping[str | None, Collection[Week]], fields: int) -> None:
-        self._weeks, self._fields = weeks, fields
-        self._names = sorted({name for judged in weeks for name in judged.figures.segment_records})
-        self._columns = {name: column for column, name in enumerate(self._names)}
-        self._records = self._grid(lambda figures: figures.segment_records)
-        self._has_cells = np.array([bool(judged.figures.cells.records) for judged in weeks])
-        self._seen = np.maximum((self._records.cumsum(0) > 0).sum(1), 1)
+    def __init__(
+        self, weeks: Sequence[Judged], names: list[str], new_levels: Mapping[str | None, Collection[Week]], fields: int
+    ) -> None:
+        self._weeks, self._names, self._fields = weeks, names, fields
+        so_far = accumulate((judged.figures.segment_records.keys() for judged in weeks), set.union, initial=set[str]())
+        self._seen = [len(each) or 1 for each in so_far][1:]
         self._restarts = {
             field: [row for row, judged in enumerate(weeks) if judged.week in own] for field, own in new_levels.items()
         }
 
     def of_line(self, readings: dict[Week, Reading]) -> list[Spell]:
-        sound = np.array([judged.week in readings for judged in self._weeks])
-        changed = self._track(
-            self._grid(lambda figures: figures.cells.changed, by_cell=True), sound & self._has_cells, readings
-        )
-        corrected = self._track(self._grid(lambda figures: figures.segment_corrected), sound, readings)
-        corrected = replace(corrected, figure="corrected", changed=changed)
+        in_order = [readings.get(judged.week) for judged in self._weeks]
+        changed = Track(in_order, "line_changed", None)
+        corrected = Track(in_order, "corrected", None, changed)
         tracks = (
-            [corrected, changed] if (changed.hits != corrected.hits * self._has_cells[:, None]).any() else [corrected]
+            [corrected]
+            if all(corrected.hits[row] == hits for row, hits in changed.hits.items())
+            else [corrected, changed]
         )
         shifts = [spell for track in tracks for spell in self._shifts(track, SEGMENT_Z, 1)]
         outliers = [spell for track in tracks for spell in self._outliers(track)]
         return self._each_once([*shifts, *outliers])
 
     def of_field(self, name: str, readings: dict[Week, Reading]) -> list[Spell]:
-        sound = np.array([judged.week in readings for judged in self._weeks]) & self._has_cells
-        hits = self._grid(
-            lambda each: each.fields[name].cell_changed if name in each.fields else Counter(), by_cell=True
-        )
-        track = replace(self._track(hits, sound, readings), field=name)
+        track = Track([readings.get(judged.week) for judged in self._weeks], "line_changed", name)
         return self._each_once(list(self._shifts(track, FIELD_SEGMENT_Z, self._fields)))
 
-    def _grid(self, counts: Callable[[Figures], Counter[Any]], *, by_cell: bool = False) -> Grid:
-        grid = np.zeros((len(self._weeks), len(self._names)))
-        for row, judged in enumerate(self._weeks):
-            if judged.figures.segment_records and (counter := counts(judged.figures)):
-                names = map(itemgetter(0), counter) if by_cell else counter
-                columns = np.fromiter(map(self._columns.__getitem__, names), np.intp, len(counter))
-                grid[row] = np.bincount(columns, np.fromiter(counter.values(), float, len(counter)), len(self._names))
-        return grid
-
-    def _track(self, hits: Grid, usable: NDArray[np.bool_], readings: dict[Week, Reading]) -> Track:
-        return Track(hits * usable[:, None], self._records * usable[:, None], readings)
-
     def _shifts(self, track: Track, z: float, fields: int) -> Iterator[Spell]:
-        thresholds = np.array([z_among(fields * seen, z) for seen in self._seen])
+        thresholds = [z_among(fields * seen, z) for seen in self._seen]
         restarts = self._restarts[track.field]
         for start, stop in zip([0, *restarts], [*restarts, len(self._weeks)], strict=True):
-            rows = [row for row in range(start, stop) if track.records[row].any()]
+            rows = [row for row in range(start, stop) if row in track.readings]
             learning = WEEKS_TO_RELEARN if start in restarts else WEEKS_TO_LEARN
             if len(rows) <= learning:
                 continue
-            suspect = screen(track.hits[rows], track.records[rows], thresholds[rows], learning)
-            for column in np.flatnonzero(suspect.any(0)).tolist():
-                looks = {rows[place]: thresholds[rows[place]] for place in np.flatnonzero(suspect[:, column])}
+            for column, suspect in track.suspects(rows, [thresholds[row] for row in rows], learning):
+                looks = {row: thresholds[row] for row in suspect}
                 yield from self._follow(track, column, rows, looks, learning, ends=stop < len(self._weeks))
 
     def _follow(
@@ -119,13 +95,13 @@ class Segments:
 
         rule = ShiftRule(track.figure, learning, accepts=accepts)
         spells: list[Spell] = []
-        hits, records = track.hits[:, column].tolist(), track.records[:, column].tolist()
-        own, first, last = [row for row in rows if records[row]], min(looks), max(looks)
+        own, first, last = [row for row in rows if track.records[row][column]], min(looks), max(looks)
         for row in own[max(bisect_left(own, first) - LONGEST_REFERENCE - LONGEST_WINDOW, 0) :]:
             if row > last and not spells:
                 break
             week = self._weeks[row].week
-            reading = track.readings[week]._replace(rates={track.figure: Rate(int(hits[row]), int(records[row]))})
+            rate = Rate(track.hits[row][column], track.records[row][column])
+            reading = track.readings[row]._replace(rates={track.figure: rate}, restated={})
             if not spells and row not in looks:
                 rule.take(reading)
                 continue
@@ -141,39 +117,35 @@ class Segments:
 
     def _outliers(self, track: Track) -> Iterator[Spell]:
         """Segments far above the others over 13 weeks, whether or not they have always been."""
-        hits, records = running_sums(track.hits), running_sums(track.records)
-        all_records = records.sum(1, keepdims=True)
-        elsewhere = (hits.sum(1, keepdims=True) - hits + 0.5) / (all_records - records + 1)
-        limit = np.minimum(STANDS_OUT * elsewhere, 1)
-        is_high = hits - limit * records >= STRICT_Z * np.sqrt(records * limit * (1 - limit)) + 1e-9
-        is_high &= (records >= LEAST_RECORDS) & (records < all_records)
-        has_blended = (hits < BLENDS_IN * elsewhere * records) | (records == 0)
         weekly = cache(lambda row: habits.scatters(self._weeks[row].figures, track.figure, None))
         pooled = cache(lambda row: habits.by_segment(weekly(each) for each in track.last_rows(row)))
-        for column in np.flatnonzero(is_high.any(0)).tolist():
-            name, alert = self._names[column], None
-            for row, judged in enumerate(self._weeks):
-                if not track.records[row].any():
+        standing: dict[int, Alert] = {}
+        for row in track.readings:
+            judged, rows = self._weeks[row], track.last_rows(row)
+            by_column, whole = track.summed(rows), sum((track.totals[each] for each in rows), Rate())
+            for column, (hits, records) in enumerate(by_column):
+                elsewhere = (whole.count - hits + 0.5) / (whole.of - records + 1)
+                if column in standing:
+                    if judged.measurement.settled and (hits < BLENDS_IN * elsewhere * records or not records):
+                        yield Spell(standing.pop(column), judged.week - 1)
                     continue
-                if alert and judged.measurement.settled and has_blended[row, column]:
-                    yield Spell(alert, judged.week - 1)
-                    alert = None
-                elif not alert and is_high[row, column]:
-                    rows, scatters = track.last_rows(row), pooled(row)
-                    own, others = track.rates(rows, column)
-                    if chance_z(others, own) < STRICT_Z:
-                        continue  # The others have too few records for their rate to be taken as known.
-                    # Its own clinicians are left out, or one who stands out would excuse themselves.
-                    usual_habit = habits.habit((each for key, each in scatters.items() if key != name), at_most=True)
-                    worth = habits.worth(own, scatters.get(name, habits.Scatter()), usual_habit)
-                    if wilson(own.value, worth, STRICT_Z)[0] >= limit[row, column] and track.differs(rows, column):
-                        alert = self._standing_out(track, row, column)
-            if alert:
-                yield Spell(alert, None)
+                limit = STANDS_OUT * elsewhere
+                if hits <= limit * records or not LEAST_RECORDS <= records < whole.of:
+                    continue
+                own, name = Rate(hits, records), self._names[column]
+                # The others may have too few records for their rate to be taken as known.
+                if own.interval(STRICT_Z)[0] < limit or chance_z(whole - own, own) < STRICT_Z:
+                    continue
+                # Its own clinicians are left out, or one who stands out would excuse themselves.
+                usual_habit = habits.habit((each for key, each in pooled(row).items() if key != name), at_most=True)
+                worth = habits.worth(own, pooled(row).get(name, habits.Scatter()), usual_habit)
+                if wilson(own.value, worth, STRICT_Z)[0] >= limit and track.differs(rows, column):
+                    standing[column] = self._standing_out(track, row, column)
+        yield from (Spell(alert, None) for alert in standing.values())
 
     def _standing_out(self, track: Track, row: int, column: int) -> Alert:
         """Dated by its own rise if it had one, and otherwise by the first of the pooled weeks."""
-        rows = [each for each in range(row + 1) if track.records[each, column]]
+        rows = [each for each, records in track.records.items() if each <= row and records[column]]
         series = Series(track.rates([each], column)[0] for each in rows)
         rise = max(splits(series, 0, 1, ALERT_Z), key=lambda split: split.z, default=None)
         rows = rows[rise.onset :] if rise and rise.z > 0 else [each for each in rows if each > row - POOLED_WEEKS]
@@ -184,9 +156,7 @@ class Segments:
 
     def _alert(self, alert: Alert, track: Track) -> Alert:
         weeks = [
-            judged.figures
-            for judged in self._weeks
-            if alert.since <= judged.week <= alert.week and judged.week in track.readings
+            self._weeks[row].figures for row, each in track.readings.items() if alert.since <= each.week <= alert.week
         ]
         usual = (alert.before.count + 0.5) / (alert.before.of + 1)
         is_one = not alert.is_fall and habits.is_one_clinician(weeks, alert.subject, usual, track.figure, track.field)

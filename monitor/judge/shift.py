@@ -4,13 +4,13 @@ This one rule judges the line, each field, each segment and the share of drafts 
 """
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from math import log, sqrt
 from typing import NamedTuple
 
-from monitor.judge.alerts import Alert, Figure
-from monitor.judge.evidence import Series, Span, shift_z
+from monitor.judge.alerts import Alert, Figure, Kind
+from monitor.judge.evidence import Count, Series, Span, shift_z
 from monitor.judge.judged import Doubt
 from monitor.judge.returns import way_back
 from monitor.judge.splits import LONGEST_REFERENCE, WEEKS_TO_LEARN, WEEKS_TO_RELEARN, Split, splits
@@ -49,6 +49,15 @@ class Reading(NamedTuple):
     unread_since: Week | None = None
     may_be_unread: bool = False
     """More drafts seem to go unread, whether or not that has reached an alert."""
+    restated: Mapping[Figure, Count] = {}
+    """The rates without the effect of a change in the mix of segments. These are what is judged."""
+    segment_hits: Mapping[Figure, list[int]] = {}
+    segment_records: list[int] = []  # noqa: RUF012
+
+
+def shift_alert(kind: Kind, week: Week, since: Week, figure: Figure, earlier: Span, later: Span) -> Alert:
+    before = earlier.rate_beside(later)
+    return Alert(kind, week, since, before, later.rate, figure=figure, mix_changed=before != earlier.rate)
 
 
 class Move(NamedTuple):
@@ -133,16 +142,20 @@ class ShiftRule:
         self._adopt_a_learnt_fall()
         if self._readings and (unread_since := self._readings[-1].unread_since) and not reading.unread_since:
             self._forget_unread_weeks(unread_since)
+        self._append(reading)
+
+    def _append(self, reading: Reading) -> None:
         self.weeks.append(reading.week)
         self._readings.append(reading)
         for figure, series in self._series.items():
-            series.append(reading.rates[figure])
+            series.append(reading.rates[figure], reading.restated.get(figure))
 
     def visible_rate(self, weekly_records: int) -> float | None:
         """The lowest rate, if there is one, at which four weeks of this size would raise an alert."""
         level, records = self.level(self.headline), WEEKS_TO_SHOW * weekly_records
         if not level.weeks:
             return None
+        level = level.at_share(level.rate.value)
         low, high = level.share, 1.0
         for _ in range(12):
             middle = (low + high) / 2
@@ -173,8 +186,9 @@ class ShiftRule:
             or not (level := self._span(self.headline, self._level_start, len(self.weeks) - 1)).weeks
         ):
             return False
-        rate = last.rates[self.headline]
-        return rate.interval()[1] < level.share and 2 * last.uncompared >= level.share * rate.of - rate.count
+        week = self._series[self.headline].span(len(self.weeks) - 1)
+        rate, usual = week.rate, level.rate_beside(week).value
+        return rate.interval()[1] < usual and 2 * last.uncompared >= usual * rate.of - rate.count
 
     def _weight(self, move: Move) -> tuple[bool, float]:
         return move.figure == self.headline, abs(move.split.z)
@@ -249,15 +263,9 @@ class ShiftRule:
         else:
             self.departure = Departure(figure, direction, split.onset, self._level_start, now, direction)
         self._level_start, self._ready = split.onset, now + 1
-        return Alert(
-            "rate_up" if direction == UP else "rate_down",
-            self.weeks[now],
-            self.weeks[split.onset],
-            split.reference.rate,
-            split.window.rate,
-            while_higher=was_higher,
-            figure=figure,
-        )
+        kind: Kind = "rate_up" if direction == UP else "rate_down"
+        alert = shift_alert(kind, self.weeks[now], self.weeks[split.onset], figure, split.reference, split.window)
+        return replace(alert, while_higher=was_higher)
 
     def _way_back(self) -> Move | None:
         left = self.departure
@@ -273,9 +281,7 @@ class ShiftRule:
         if not (left and move and self._return_stands(move)):
             return None
         run, earlier = move.split, self.earlier(left.figure)
-        alert = Alert(
-            "rate_back", self.weeks[-1], self.weeks[run.onset], earlier.rate, run.window.rate, figure=left.figure
-        )
+        alert = shift_alert("rate_back", self.weeks[-1], self.weeks[run.onset], left.figure, earlier, run.window)
         self._forget(slice(left.onset, run.onset))
         self._level_start, self._ready, self.departure = left.earlier_start, left.onset, None
         return alert
@@ -294,5 +300,8 @@ class ShiftRule:
             self._ready = min(self._ready, max(first, self._first_judged))
 
     def _forget(self, weeks: slice) -> None:
-        del self.weeks[weeks], self._readings[weeks]
-        self._series = {figure: Series(each.rates[figure] for each in self._readings) for figure in self._series}
+        kept = self._readings
+        del kept[weeks]
+        self.weeks, self._readings, self._series = [], [], {figure: Series() for figure in self._series}
+        for reading in kept:
+            self._append(reading)

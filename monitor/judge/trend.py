@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from monitor.figures import median
-from monitor.judge.evidence import Series, shift_z
+from monitor.judge.evidence import Series, Span, shift_z
 from monitor.judge.shift import ALERT_Z
 from monitor.rates import Rate
 
@@ -15,10 +15,13 @@ NEARLY_ALWAYS = 0.7
 
 def trend(earlier: Sequence[Rate], later: Sequence[Rate]) -> Trend | None:
     """Each is a list of weekly rates. None if either has no records."""
-    before, after = ([rate for rate in rates if rate.of] for rates in (earlier, later))
-    if not (before and after):
+    return trend_of_spans(*(Series(rate for rate in rates if rate.of).span() for rates in (earlier, later)))
+
+
+def trend_of_spans(before: Span, after: Span) -> Trend | None:
+    if not (before.weeks and after.weeks):
         return None
-    z = shift_z(Series(before).span(), Series(after).span())
+    z = shift_z(before, after)
     return "rising" if z >= ALERT_Z else "falling" if z <= -ALERT_Z else "level"
 
 

@@ -19,6 +19,7 @@ from monitor.judge.mix import MixRule
 from monitor.judge.review import ReviewRule
 from monitor.judge.saving import LineRule
 from monitor.judge.shift import UP, Reading, ShiftRule
+from monitor.judge.site_mix import Sites
 from monitor.judge.splits import LEAST_RECORDS, LONGEST_REFERENCE
 from monitor.judge.volume import Volume
 from monitor.rates import Rate
@@ -34,7 +35,10 @@ OF_WHOLE_NOTES = frozenset(("unreadable_notes", "unreadable_saves"))
 
 
 class Walk:
-    def __init__(self, shift: ShiftRule, stated: Rate | None = None) -> None:
+    def __init__(self, shift: ShiftRule, sites: Sites, stated: Rate | None = None) -> None:
+        self.readings: dict[Week, Reading] = {}
+        """Of the sound weeks. The fields and the segments share what the line's say of completeness and review."""
+        self._sites = sites
         self.weeks: list[Judged] = []
         self.alerts: list[Alert] = []
         self._shift, self._stated = shift, stated
@@ -87,6 +91,8 @@ class Walk:
         """Give the week its status."""
         shift, rate = self._shift, judged.rate_of(self._shift.headline)
         judged.headline = shift.headline
+        if reading := self.readings.get(judged.week):
+            judged.restated = reading.restated
         self.weeks.append(judged)
         if judged.faults or rate.of < LEAST_RECORDS:
             judged.status = "broken" if judged.faults else "too_few"
@@ -108,11 +114,9 @@ class Walk:
 
 
 class LineWalk(Walk):
-    def __init__(self, config: Config, stated: Rate | None, weeks_to_learn: int) -> None:
+    def __init__(self, config: Config, sites: Sites, stated: Rate | None, weeks_to_learn: int) -> None:
         self._line = LineRule(weeks_to_learn)
-        super().__init__(self._line, stated)
-        self.readings: dict[Week, Reading] = {}
-        """What is known of each week's completeness and review, which the fields and segments share."""
+        super().__init__(self._line, sites, stated)
         self._config = config
         self._mix, self._volume, self._review = MixRule(weeks_to_learn), Volume(), ReviewRule()
         self._checked: deque[Figures] = deque(maxlen=LONGEST_REFERENCE)
@@ -168,7 +172,7 @@ class LineWalk(Walk):
     def _apply_rules(self, week: Week, case: Case) -> None:
         figures, review = case.week, self._review
         unread = review.add(week, figures.review, case.is_complete)
-        reading = self.readings[week] = Reading(
+        reading = Reading(
             week,
             {"corrected": figures.rate, "line_changed": rate_of(figures, "line_changed")},
             is_complete=case.is_complete and not may_miss_corrections(case),
@@ -176,6 +180,7 @@ class LineWalk(Walk):
             unread_since=review.unread_since,
             may_be_unread=review.may_be_unread,
         )
+        reading = self.readings[week] = self._sites.with_segments(reading, figures)
         self.alerts += [*self._line.add(reading), *unread, *self._mix.add(week, figures.rules)]
         if figures.records >= LEAST_RECORDS:
             self._checked.append(figures)
@@ -188,10 +193,11 @@ class LineWalk(Walk):
 
 
 class FieldWalk(Walk):
-    def __init__(self, field: WatchedField, weeks_to_learn: int, alert_z: float, ever_found: Rate) -> None:
+    def __init__(
+        self, field: WatchedField, sites: Sites, weeks_to_learn: int, alert_z: float, ever_found: Rate
+    ) -> None:
         """`ever_found` is over all the weeks. It tells a rare field from one that is not there."""
-        super().__init__(ShiftRule("line_changed", weeks_to_learn, alert_z))
-        self.readings: dict[Week, Reading] = {}
+        super().__init__(ShiftRule("line_changed", weeks_to_learn, alert_z), sites)
         self._name, self._ever_found = field.name, ever_found
         self._shared = OF_THE_WHOLE_HISTORY if field.column else OF_THE_WHOLE_HISTORY | OF_WHOLE_NOTES
         self._found, self._found_lately = Rate(), Rate()
@@ -213,6 +219,7 @@ class FieldWalk(Walk):
         if not faults and (faults := self._faults(line, reading, levels)) and not line.excluded:
             self._note_broken(reading.week, faults[0])
         if not faults and not line.excluded and field.records:
+            reading = self._sites.with_segments(reading, line.figures, self._name)
             self._broken_since, self.readings[reading.week] = None, reading
             self.alerts += [replace(alert, field=self._name) for alert in self._shift.add(reading)]
             self._learn("line_changed")

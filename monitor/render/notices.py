@@ -39,6 +39,8 @@ def alert_text(alert: Alert, words: Words, releases: Sequence[Release] = ()) -> 
         changed_before=changed_before,
         changed_after=changed_after,
     )
+    if alert.mix_changed:
+        return words("alert.mix_changed", alert=text)
     return words("alert.one_clinician", alert=text) if alert.one_clinician else text
 
 

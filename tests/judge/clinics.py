@@ -20,6 +20,8 @@ class Clinic:
     sites: int = 1
     records: int = 157
     """At each site, in an average week."""
+    busy: Callable = lambda week, site: 1
+    """Times `records`. It is 0 before a site joins and after it closes."""
     clinicians: int = 3
     """At each site."""
     rate: Callable = lambda week, site, release: 0.05
@@ -39,16 +41,16 @@ class Clinic:
     has_rules: bool = False
 
     def weeks(self, chance, count):
+        def each(function):
+            return np.array([[[function(*at)] for at in _row(w, self.sites)] for w in range(count)])
+
         shape = (count, self.sites, self.clinicians)
         workload = chance.dirichlet([5] * self.clinicians, self.sites)
-        records = chance.poisson(self.records * workload, shape)
+        records = chance.poisson(self.records * workload * each(self.busy), shape)
         habit = chance.normal(0, self.habits, shape[1:])
         releases = [
             [[self.release(*at, who) for who in range(shape[2])] for at in _row(w, self.sites)] for w in range(count)
         ]
-
-        def each(function):
-            return np.array([[[function(*at)] for at in _row(w, self.sites)] for w in range(count)])
 
         def chances(rates):
             rates = np.array(rates)
