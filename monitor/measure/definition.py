@@ -34,8 +34,6 @@ LOOK_BACK = timedelta(days=1)
 """How far before a draft to look for a save that a wrong clock has put there."""
 
 _QUICK, _LOOK_BACK = QUICK // MICROSECOND, LOOK_BACK // MICROSECOND
-_SHORT = 200
-"""Comparisons of lines with fewer characters are remembered."""
 _kind = lru_cache(maxsize=2000)(correction_kind)
 
 
@@ -121,7 +119,6 @@ class Definition:
         self._compare = partial(self.reader.compare, anything=True) if every_change else self.reader.compare
         self._horizon = (horizon or config.history.horizon) // MICROSECOND
         self._undecoded = Change(unreadable=self.reader.field_names)
-        self._compare_short = lru_cache(maxsize=4000)(self._compare)
         self._labelled = tuple(field.name for field in config.fields if not field.column)
 
     def follow(self, timelines: Iterable[Timeline], start: datetime, end: datetime) -> Iterator[Record]:
@@ -164,10 +161,8 @@ class Definition:
                 change: Change | None = self._undecoded
                 record.uncompared = True
             else:
-                # When only a line's own column differs, the same few dates come again and again.
-                is_short = len(after[0] or "") < _SHORT > len(before[0] or "") and not any(before[1:] + after[1:])
                 try:
-                    change = (self._compare_short if is_short else self._compare)(before, after)
+                    change = self._compare(before, after)
                 except UnreadableNoteError:
                     columns = self.reader.compare_columns(before, after) or Change()
                     change = columns._replace(unreadable=(*columns.unreadable, *self._labelled))

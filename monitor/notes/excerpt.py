@@ -1,7 +1,7 @@
 """The blocks of a note that bear on a question, found with string searches alone, so that only they need be parsed.
 
-A block starts at a paragraph that is not in a list, and that follows text which cannot be a heading or a bare label.
-So no labelled value runs on into another block.
+A block starts at a marked heading, or at a paragraph that is not in a list and follows text which cannot be a heading
+or a bare label. So no labelled value runs on into another block.
 """
 
 import re
@@ -15,14 +15,22 @@ _NOT_PROSE = r"(?! ?[a-z\d.,]|[ぁ-ん])"
 _HAS_NO_TEXT = r"(?![*_]*+[:：】][*_ ]*+[^\W_])"
 
 # Text is not a name if it ends as a sentence or a value does, or ends in several words in lower case.
-_ENDS = (r"[.。!?\d]", r"[.。!?] ", r"[a-z ,]{26}")
+_ENDS = (r"[.。!?\d]", r"[.。!?] ", r"[a-z ,、ぁ-ヿ一-鿿]{26}")
 _PARAGRAPH = r"(?=\*\*[^\W\d]|#|【|(?![a-zA-Z][.)、 ]|[ivxIVX]++[.)]|[ー〇①-⑳])[^\W\d_])"
 _HTML_PARAGRAPH = r"(?=<h\d|<(?:p|div)\b[^<>]*+>(?>(?:<(?:b|strong|span)\b[^<>]*+>)*)[^\W\d_]{2})"
 _CLOSED = "|".join(rf"(?<={end}{tags}</)" for end in _ENDS for tags in ("", "</span>", "</li>", "</p></li>"))
-_BREAK = re.compile(
-    r"\n(?:" + "|".join(rf"(?<={end}{cr}\n)" for end in _ENDS for cr in ("", r"\r")) + rf")\r?\n{_PARAGRAPH}"
+_AFTER_TEXT = "|".join(rf"(?<={end}{cr}\n)" for cr in ("", r"\r") for end in _ENDS)
+_MARKED_HEADING = r"(?=【[^\W\d_]{1,30}+】|#{1,6}+ [^\W\d_])"
+_BREAKS = (
+    rf"\n(?:(?=\r?\n)(?:{_AFTER_TEXT})\r?\n{_PARAGRAPH}|{_MARKED_HEADING})",
+    rf"</(?=(?:p|div|ul|ol)>)(?:{_CLOSED})\w++>\s*+{_HTML_PARAGRAPH}",
 )
-_HTML_BREAK = re.compile(rf"</(?:{_CLOSED})(?:p|div|ul|ol)>\s*+{_HTML_PARAGRAPH}")
+_NEXT_BREAK = [re.compile(each).search for each in _BREAKS]
+_LAST_BREAK = [re.compile(f"(?s:.*){each}").match for each in _BREAKS]
+_LAST_PARAGRAPH = [
+    re.compile(f"(?s:.*){each}").match
+    for each in (rf"\n(?:\r?\n{_PARAGRAPH}|(?=【|#++ ))", rf"</(?:p|div|ul|ol)>\s*+{_HTML_PARAGRAPH}")
+]
 _LABEL_END = re.compile(r"[:：】]|</h\d>")
 _LABEL_ROW = 160
 
@@ -43,8 +51,15 @@ class Names:
         self._for_ascii = [re.compile(pattern).search for is_ascii, pattern in patterns if is_ascii]
 
     def may_be_in(self, text: str) -> bool:
-        lowered = (text if text.isascii() or not self._may_be_disguised(text) else fold(text)).lower()
-        return any(search(lowered) for search in self._for_any)
+        is_ascii = text.isascii()
+        lowered = (text if is_ascii or not self._may_be_disguised(text) else fold(text)).lower()
+        searches = self._for_ascii if is_ascii else self._for_any
+        for search in searches:
+            if search(lowered):
+                if search is not searches[0]:  # The name that was found is the likeliest next time.
+                    searches.insert(0, searches.pop(searches.index(search)))
+                return True
+        return False
 
     def places(self, text: str) -> list[int]:
         """In order. Where folding would move the text, its two ends are given, which takes in all of it."""
@@ -64,23 +79,18 @@ class Names:
 
 def block_start(text: str, at: int, is_html: bool) -> int:
     """The start of the block that holds `at`, judged by the text before `at` alone."""
-    opening, breaks = ("</", _HTML_BREAK) if is_html else ("\n\r\n" if "\r" in text else "\n\n", _BREAK)
-    place = at
-    while (place := text.rfind(opening, 0, place)) >= 0:
-        if match := breaks.match(text, place, at):
-            return match.end()
-        place += len(opening) - 1
-    return 0
+    return match.end() if (match := _LAST_BREAK[is_html](text, 0, at)) else 0
 
 
 def block_end(text: str, at: int, is_html: bool) -> int:
     """The start of the first block after `at`."""
-    match = (_HTML_BREAK if is_html else _BREAK).search(text, at)
-    return match.end() if match else len(text)
+    return match.end() if (match := _NEXT_BREAK[is_html](text, at)) else len(text)
 
 
 def around_labels(text: str, places: list[int], is_html: bool) -> tuple[int, int]:
-    return block_start(text, places[0] + 3, is_html), block_end(text, places[-1], is_html)
+    """No value can run on into the first label's paragraph, so it does not matter what that follows."""
+    paragraph = _LAST_PARAGRAPH[is_html](text, 0, places[0] + 2)
+    return paragraph.end() if paragraph else 0, block_end(text, places[-1], is_html)
 
 
 def label_row(text: str, at: int, is_html: bool) -> str:

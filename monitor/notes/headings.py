@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from monitor.notes.document import BULLET, WORDY_BULLET, Gap, Line, is_title
@@ -87,11 +88,9 @@ def heading(line: Line, names: Keys, only_names: bool = False) -> Heading | None
     if line.depth:
         key = section_key(line.text)
         return Heading(Style.KEY, line.text[:-1], key) if key in names or not only_names else None
-    opening = _OPENING.match(line.text[: 2 * LONGEST_NAME])
-    name = (opening["bracketed"] or opening["name"]).strip("*_: ") if opening else ""
-    if not opening or not 0 < len(name) <= LONGEST_NAME:
+    if not (found_name := _name_in(line.text[: 2 * LONGEST_NAME])):
         return Heading(Style.HASHES, line.text, "") if line.level and not only_names else None
-    key, text = section_key(name), line.text[opening.end() :]
+    opening, name, key = found_name
     is_named = key in names
     if only_names and not is_named:
         return None
@@ -109,7 +108,15 @@ def heading(line: Line, names: Keys, only_names: bool = False) -> Heading | None
         style = found
     else:
         return None
-    return Heading(style, name, key, text)
+    return Heading(style, name, key, line.text[opening.end() :])
+
+
+@lru_cache(2048)
+def _name_in(start: str) -> tuple[re.Match[str], str, str] | None:
+    """Remembered, since each line is asked about several times and headings recur from note to note."""
+    opening = _OPENING.match(start)
+    name = (opening["bracketed"] or opening["name"]).strip("*_: ") if opening else ""
+    return (opening, name, section_key(name)) if opening and 0 < len(name) <= LONGEST_NAME else None
 
 
 def _style_alone(line: Line, name: str, is_known: bool) -> Style | None:

@@ -37,7 +37,7 @@ def items(lines: list[Line]) -> Iterator[Item]:
     """For each line, the item that it starts or goes on with."""
     current = Item(0, "")
     for line in lines:
-        if line.marker or line.gap > Gap.LINE or not current.bullet:
+        if line.marker or line.gap > Gap.LINE or not current.bullet or line.level or line.text.startswith("【"):
             current = item(line)
         yield current
 

@@ -63,11 +63,18 @@ def differ(one: str, other: str) -> bool:
     """Whether two texts that are not yet normalised read differently. Most do in a letter or digit, which is quick."""
     if one.isascii() and other.isascii():
         in_letters = one.encode().translate(None, _SIGNS) != other.encode().translate(None, _SIGNS)
-        return in_letters or not same(normalise(one), normalise(other))
-    start = Prefix.similarity(one, other)
-    end = Postfix.similarity(one[start:], other[start:])
-    was, now = ("".join(filter(str.isalnum, fold(text[start : len(text) - end]))) for text in (one, other))
-    return was != now or not same(normalise(one), normalise(other))
+    else:
+        start = Prefix.similarity(one, other)
+        end = Postfix.similarity(one[start:], other[start:])
+        in_letters = letters(one[start : len(one) - end]) != letters(other[start : len(other) - end])
+    return in_letters or not same(normalise(one), normalise(other))
+
+
+def letters(text: str) -> str:
+    """The letters and digits alone, folded."""
+    if text.isascii():
+        return text.encode().translate(None, _SIGNS).decode()
+    return "".join(filter(str.isalnum, fold(text)))
 
 
 def _essence(text: str) -> str:

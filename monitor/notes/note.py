@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 MAX_NOTE_BYTES = 1_000_000
 MAX_DEPTH = 100
+SHORT = 200
+"""Shorter texts, such as a line alone, recur from note to note, so what they read as is remembered."""
 
 Cause = Literal["malformed", "too_large", "too_deep", "format", "ciphertext"]
 
@@ -34,8 +36,7 @@ class Section:
     level: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class LineChange:
+class LineChange(NamedTuple):
     """The line before and after a save, and whether the save changed nothing else."""
 
     before: str
@@ -50,6 +51,9 @@ class Change(NamedTuple):
     fields: tuple[str, ...] = ()
     unreadable: tuple[str, ...] = ()
     anything: bool = False
+
+
+REST_CHANGED = Change(anything=True)
 
 
 class Found(NamedTuple):

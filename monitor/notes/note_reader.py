@@ -8,10 +8,10 @@ from monitor.config import Config
 from monitor.notes.document import Line
 from monitor.notes.formats import Keyed, is_rich, lines_of, opened
 from monitor.notes.normal import section_key
-from monitor.notes.note import Change, Found, Section, UnreadableNoteError
+from monitor.notes.note import SHORT, Change, Found, Section, UnreadableNoteError
 from monitor.notes.outline import Outline, Outliner
 from monitor.notes.readers import ColumnReader, Reader, Version
-from monitor.notes.shortcut import SHORT, Shortcut
+from monitor.notes.shortcut import Shortcut
 from monitor.notes.skeleton import UNSURE
 from monitor.notes.tags import is_page
 

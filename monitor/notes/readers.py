@@ -2,23 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-
-from rapidfuzz.distance import Prefix
+from functools import lru_cache
 
 from monitor.notes import stamps
 from monitor.notes.document import Line, joined
 from monitor.notes.formats import is_rich, lines_of, opened
 from monitor.notes.headings import Keys, keys_of
 from monitor.notes.labelled import without_ignored
-from monitor.notes.normal import differ, fold, normalise, same, section_key
-from monitor.notes.note import Change, Found, LineChange, Section, UnreadableNoteError
+from monitor.notes.normal import differ, normalise, same, section_key
+from monitor.notes.note import REST_CHANGED, SHORT, Change, Found, LineChange, Section, UnreadableNoteError
 from monitor.notes.relayout import laid_out_like
+from monitor.notes.rewording import is_all_counted, is_reworded
 
 # Raise this with any change to the package that could alter a count.
 READER_VERSION = 2
-
-
-_NEAR = 200  # characters; a stamp further above an edit cannot hold it
 
 Version = tuple[str | None, ...]
 
@@ -88,32 +85,44 @@ class ColumnReader(Reader):
     ) -> None:
         super().__init__(ignore, field_columns)
         self._rest = [(at, name) for at, name in enumerate(rest_names, 1) if section_key(name) not in self._ignored]
+        self._short_line, self._short_change = lru_cache(4096)(self._line), lru_cache(4096)(self._line_change)
 
     def find(self, version: Version) -> Found:
-        text = _column(version[0], self._ignored)
-        return Found(text, "label" if text else None)
+        return (self._short_line if len(version[0] or "") < SHORT else self._line)(version[0])
 
     def sections(self, version: Version) -> tuple[Section, ...]:
         return tuple(Section(name, _column(version[at], self._ignored)) for at, name in self._rest)
 
     def _compare(self, before: Version, after: Version, anything: bool) -> Change | None:
-        ignored = self._ignored
-        line_differs = _columns_differ(before[0], after[0], ignored)
-        if not (line_differs or anything):
+        was, now, line = before[0], after[0], None
+        if was != now:
+            line = (self._short_change if len(was or "") < SHORT > len(now or "") else self._line_change)(was, now)
+        if not (line or anything):
             return None
-        rest_differs = any(_columns_differ(before[at], after[at], ignored) for at, _ in self._rest)
-        if not line_differs:
-            return Change(anything=True) if rest_differs else None
-        line = LineChange(_column(before[0], ignored), _column(after[0], ignored), not rest_differs)
-        return Change(line, (), (), anything)
+        for at, _ in self._rest:
+            if _columns_differ(before[at], after[at], self._ignored):
+                return Change(LineChange(line.before, line.after, False), (), (), anything) if line else REST_CHANGED
+        return line and Change(line, (), (), anything)
+
+    def _line(self, stored: str | None) -> Found:
+        text = _column(stored, self._ignored)
+        return Found(text, "label" if text else None)
+
+    def _line_change(self, before: str | None, after: str | None) -> LineChange | None:
+        if not _columns_differ(before, after, self._ignored):
+            return None
+        return LineChange(_column(before, self._ignored), _column(after, self._ignored), True)
 
 
 def _columns_differ(before: str | None, after: str | None, ignored: Keys) -> bool:
     """Markdown is not read in a column, unless that explains why an editor saved its text as HTML."""
     if before == after:
         return False
-    if before and after and _is_plain(before, after, ignored):
-        return differ(before, after)
+    if before and after and opened(before) is before and opened(after) is after:
+        if is_reworded(before, after, ignored):
+            return True
+        if _is_plain(f"{before}\n{after}", ignored):
+            return differ(before, after)
     if same(_column(before, ignored, True), _column(after, ignored, True)):
         return False
     if is_rich(before) == is_rich(after):
@@ -123,21 +132,15 @@ def _columns_differ(before: str | None, after: str | None, ignored: Keys) -> boo
 
 
 def _column(text: str | None, ignored: Keys, nesting: bool = False) -> str:
-    if not text or _is_plain(text, text, ignored):
+    note = opened(text)
+    if not text or (note is text and _is_plain(text, ignored)):
         return normalise(text)
-    return _shown(lines_of(opened(text), ignored=ignored, literal=True), ignored, nesting)
+    return _shown(lines_of(note, ignored=ignored, literal=True), ignored, nesting)
 
 
-def _is_plain(one: str, other: str, ignored: Keys) -> bool:
-    """Whether both are sure to compare as they stand: no tags, entities, JSON, stamps or ignored lines."""
-    both = one if one is other else f"{one}\n{other}"
-    if "<" in both or "&" in both or opened(one) is not one or opened(other) is not other:
-        return False
-    if not ignored and one is not other and len(both) > _NEAR:
-        start = one.rfind("\n", 0, max(Prefix.similarity(one, other) - _NEAR, 0)) + 1
-        both = f"{one[start:]}\n{other[start:]}"
-    folded = fold(both).lower()
-    return not stamps.may_hold(folded) and not (ignored and any(key[:3] in folded for key in ignored))
+def _is_plain(text: str, ignored: Keys) -> bool:
+    """Whether it is sure to read as it stands: no tags, entities, stamps or ignored lines."""
+    return "<" not in text and "&" not in text and is_all_counted(text, ignored)
 
 
 def _shown(lines: list[Line], ignored: Keys, nesting: bool) -> str:

@@ -9,12 +9,14 @@ from rapidfuzz.distance import Postfix, Prefix
 from monitor.notes.booking import Booking, may_book
 from monitor.notes.document import Line
 from monitor.notes.excerpt import Names, around_labels, block_end, block_start, label_row
-from monitor.notes.note import Change
+from monitor.notes.note import REST_CHANGED, SHORT, Change, LineChange
 from monitor.notes.outline import Outliner
+from monitor.notes.rewording import is_reworded
 from monitor.notes.sentence import bookings
 from monitor.notes.skeleton import UNSURE, Skeletons, filled
 
-SHORT = 200  # characters; an excerpt of a line alone, which recurs from note to note
+_ALIGNED = 12  # characters; two excerpts that are followed by the same ones end at the same place
+Answer = Change | Literal[False] | None
 _prefix, _postfix = Prefix.similarity, Postfix.similarity
 
 
@@ -34,7 +36,8 @@ class Shortcut:
         self.labels, self._ignored = Names(labels), Names(ignore, reaching_on=True) if outliner.ignored else None
         self._fields = Names(field_labels)
         self._skeletons = Skeletons(outliner, lines_of)
-        self._compare_short = lru_cache(4096)(self._skeletons.compare)
+        self._compare_short = lru_cache(4096)(self._compare_excerpts)
+        self._short_line = lru_cache(4096)(self._line)
         self._is_label = lru_cache(256)(self._holds_label)
         self._usual_label = "\0"
 
@@ -42,8 +45,7 @@ class Shortcut:
         if self._outliner.whole_section or not (places := self.labels.places(text)):
             return UNSURE
         start, end = around_labels(text, places, is_html)
-        read = self._skeletons.read(text[start:end], is_html)
-        return filled(read[0].line, read[1]) if read and read[0].labelled else UNSURE
+        return (self._short_line if end - start < SHORT else self._line)(text[start:end], is_html)
 
     def fields(self, text: str, is_html: bool) -> dict[str, str] | Literal[False]:
         read = self._skeletons.read(text, is_html)
@@ -51,40 +53,92 @@ class Shortcut:
             return UNSURE
         return {name: filled(template, read[1]) for name, template in read[0].fields.items()}
 
-    def compare(self, old: str, new: str, is_html: bool, anything: bool) -> Change | Literal[False] | None:
+    def compare(self, old: str, new: str, is_html: bool, anything: bool, may_divide: bool = True) -> Answer:
         """Reads only the blocks that differ, and all the labelled lines if one of those is among them."""
-        outliner, first, growth = self._outliner, _prefix(old, new), len(new) - len(old)
+        outliner, fields, first, growth = self._outliner, self._fields, _prefix(old, new), len(new) - len(old)
         start = block_start(old, first, is_html)
         end = block_end(old, max(len(old) - _postfix(old, new), first, first - growth), is_html)
         was, now = old[start:end], new[start : end + growth]
-        if near_label := outliner.whole_section or self.labels.places(was + "\n" + now):
-            places = self.labels.places(old)
-            if outliner.whole_section:
-                start, end = 0, len(old)
-            elif places:
-                labels_start, labels_end = around_labels(old, places, is_html)
-                start, end = min(start, labels_start), max(block_end(old, end, is_html), labels_end)
-            else:
-                return UNSURE
-            was, now = old[start:end], new[start : end + growth]
+        near_label = outliner.whole_section or self.labels.may_be_in(f"{was}\n{now}")
         is_labelled = not outliner.by_sentence or old.rfind(self._usual_label) >= 0 or self._has_label(old, is_html)
         if not is_labelled and (near_label or self._bookings(was, is_html) != self._bookings(now, is_html)):
             return UNSURE
-        if not (near_label or anything or (outliner.field_of and self._fields.may_be_in(old[:end] + now))):
-            return None
-        if self._ignored and start and (ignored := self._ignored.places(old[:start])):
+        if not (near_label or (outliner.field_of and (fields.may_be_in(now) or fields.may_be_in(old[:end])))):
+            if not anything:
+                return None
+            if not self._ignored_above(old, start) and is_reworded(was, now, outliner.ignored):
+                return REST_CHANGED
+        if outliner.whole_section:
+            start, end = 0, len(old)
+        elif near_label:
+            if not (places := self.labels.places(old)):
+                return UNSURE
+            labelled = labels_start, labels_end = around_labels(old, places, is_html)
+            if may_divide and (start < labels_start or labels_end < len(old)):
+                change = self._compare_divided(old, new, labelled, is_html, anything)
+                if change is not UNSURE:
+                    return change
+            start, end = min(start, labels_start), max(block_end(old, end, is_html), labels_end)
+        if ignored := self._ignored_above(old, start):
             start = block_start(old, ignored[0], is_html)
-            was, now = old[start:end], new[start : end + growth]
-        compare = self._compare_short if near_label and len(was) < SHORT else self._skeletons.compare
-        change = compare(was, now, is_html, anything, start > 0)
+        was, now = old[start:end], new[start : end + growth]
+        # An edit to the layout can move where an ignored section or a value ends.
+        is_whole = end == len(old) or not (self._ignored or near_label)
+        compare = self._compare_short if near_label and len(was) < SHORT > len(now) else self._compare_excerpts
+        change = compare(was, now, is_html, anything, start > 0, is_whole)
         if change is not UNSURE:
             return change
         if outliner.field_of:
             return start > 0 and self._skeletons.compare(old[:end], new[: end + growth], is_html, anything, False)
-        # An edit to the layout can move where an ignored section or a value ends.
-        if end < len(old) and (self._ignored or near_label):
-            was, now = old[start:], new[start:]
-        return self._by_label_in_full(was, now, is_html, anything)
+        return self._by_label_in_full(old[start:], new[start:], is_html, anything)
+
+    def _compare_divided(self, old: str, new: str, labelled: tuple[int, int], is_html: bool, anything: bool) -> Answer:
+        """Takes the save as two: one to the blocks that hold the labels, and one to the text around them."""
+        if not (places := self.labels.places(new)):
+            return UNSURE
+        (start, end), (new_start, new_end) = labelled, around_labels(new, places, is_html)
+        was, now = old[start:end], new[new_start:new_end]
+        if 2 * len(was) > len(old) or old[end : end + _ALIGNED] != new[new_end : new_end + _ALIGNED]:
+            return UNSURE
+        if self._ignored_above(old, start) or self._ignored_above(new, new_start):
+            return UNSURE
+        compare = self._compare_short if len(was) < SHORT > len(now) else self._compare_excerpts
+        inside = None if was == now else compare(was, now, is_html, True, start > 0, True)
+        if inside is UNSURE:
+            return UNSURE
+        if not (inside or anything or self._outliner.field_of):
+            return None
+        line, halfway = inside and inside.line, old[:start] + now + old[end:]
+        if halfway == new:
+            outside = None
+        elif inside and not (line and line.alone):
+            return UNSURE  # The text may only have moved from one to the other.
+        elif (outside := self.compare(halfway, new, is_html, True, False)) is UNSURE or (outside and outside.line):
+            return UNSURE
+        changes = [each for each in (inside, outside) if each]
+        if line and outside and outside.anything:
+            line = LineChange(line.before, line.after, False)
+        fields = tuple(name for name in self._outliner.field_names if any(name in each.fields for each in changes))
+        anything = anything and any(each.anything for each in changes)
+        return Change(line, fields, (), anything) if line or fields or anything else None
+
+    def _compare_excerpts(
+        self, was: str, now: str, is_html: bool, anything: bool, is_cut: bool, is_whole: bool
+    ) -> Answer:
+        """`is_cut` if text above was left out, and `is_whole` if nothing below can matter."""
+        change = self._skeletons.compare(was, now, is_html, anything, is_cut)
+        if change is UNSURE and is_whole and not self._outliner.field_of:
+            return self._by_label_in_full(was, now, is_html, anything)
+        return change
+
+    def _line(self, excerpt: str, is_html: bool) -> str | Literal[False]:
+        if read := self._skeletons.read(excerpt, is_html):
+            return filled(read[0].line, read[1]) if read[0].labelled else UNSURE
+        outline = self._outliner.by_label(self._lines_of(excerpt, is_html))
+        return outline.line if outline.by else UNSURE
+
+    def _ignored_above(self, text: str, start: int) -> list[int]:
+        return self._ignored.places(text[:start]) if self._ignored else []
 
     def _has_label(self, text: str, is_html: bool) -> bool:
         for at in reversed(self.labels.places(text)):

@@ -68,7 +68,7 @@ class Skeletons:
             rf"(?i:{names})|{BULLET}|{WORDY_BULLET}|{stamps.TIME_STAMP}{_END}"
             rf"|(?![a-z]){TITLE}\s*?(?:{_END}|\s[-‐-―−])"
         )
-        lead = rf"{_LEAD_START}(?:{_AFTER_LABEL}|{_LINE_START}(?!{could_be_structure}))"
+        lead = rf"{_LEAD_START}(?:{_AFTER_LABEL}|{_LINE_START}(?=\w)(?!{could_be_structure}))"
         self._split = re.compile(rf"({lead})({_RUN}){_END}").split
 
     def read(self, text: str, is_html: bool, is_cut: bool = False) -> tuple[Skeleton, list[str]] | None:
@@ -92,11 +92,11 @@ class Skeletons:
         if bones != new_bones:
             return UNSURE
         skeleton = self._remembered(is_html, is_cut, *bones)
+        changed = [at for at in range(2, len(was), 3) if was[at] != now[at]]
+        if len(changed) > 1 and not differ(*(" ".join([parts[at] for at in changed]) for parts in (was, now))):
+            return UNSURE  # words were only wrapped on to another line
         in_line = in_rest = False
         fields: tuple[str, ...] = ()
-        changed = [at for at in range(2, len(was), 3) if was[at] != now[at]]
-        if len(changed) > 1 and not differ(*(" ".join(parts[at] for at in changed) for parts in (was, now))):
-            return UNSURE  # words were only wrapped on to another line
         for at in changed:
             if not differ(was[at], now[at]):
                 continue
@@ -105,9 +105,10 @@ class Skeletons:
             in_line, in_rest, field = in_line or owner.in_line, in_rest or owner.in_rest, owner.field
             if field and field not in fields:
                 fields = tuple(sorted((*fields, field), key=self._outliner.field_names.index)) if fields else (field,)
-        line = LineChange(filled(skeleton.line, was), filled(skeleton.line, now), not in_rest) if in_line else None
-        anything = anything and (in_line or in_rest)
-        return Change(line, fields, (), anything) if line or fields or anything else None
+        if in_line:
+            line = LineChange(filled(skeleton.line, was), filled(skeleton.line, now), not in_rest)
+            return Change(line, fields, (), anything)
+        return _outside_the_line(fields, anything and in_rest)
 
     def _read(self, is_html: bool, is_cut: bool, *bones: str) -> Skeleton:
         outliner, runs = self._outliner, range(2, len(bones) // 2 * 3, 3)
@@ -127,6 +128,11 @@ class Skeletons:
             fields={name: _PLACEHOLDER.split(text) for name, text in fields.items()},
             owners={at: Owner(at in in_line, at in in_rest, field_of.get(at)) for at in settled},
         )
+
+
+@lru_cache(1024)
+def _outside_the_line(fields: tuple[str, ...], anything: bool) -> Change | None:
+    return Change(None, fields, (), anything) if fields or anything else None
 
 
 def _needs_full_reading(text: str) -> bool:

@@ -19,8 +19,9 @@ TIME_STAMP = r"[^\n:]{0,30}+(?<=\d):\d\d[^\n<]{0,20}+"
 _LONGEST, _MOST_NAMES, _MOST_DETAILS = 300, 7, 8
 
 _SIGNED = r"(?:(?:co-?|counter-?|e-?)?signed|authenticated|attested)"
-_APPROVED = r"(?:approv|verifi|authori[sz]|finali[sz]|lock|validat)ed"
-_REVIEWED = r"(?:review|confirm|check|complet|accept)ed"
+_APPROVING = ("approv", "verifi", "authori[sz]", "finali[sz]", "lock", "validat")
+_REVIEWING = ("review", "confirm", "check", "complet", "accept")
+_APPROVED, _REVIEWED = (f"(?:{'|'.join(stems)})ed" for stems in (_APPROVING, _REVIEWING))
 _THE_NOTE = r"(?:this |the )?(?:note|document|report|record|encounter) (?:was |has been |is )?"
 _LETTERS = r"\b(?:dr|prof|md|do|gp|np|rn|pa)\b"
 _OPENING = Pattern(
@@ -71,7 +72,10 @@ _DETAIL = Pattern(
     r"(?:[A-Z][a-z]+ ){0,3}(?:GP|Practitioner|Physician|Consultant|Registrar|Surgeon|Nurse)",
 )
 _JAPANESE_HINT = Pattern("署名|承認|確定|記[載入録][者医]|文責|確認[し済]|医.?確認")
-_DONE_BY = Pattern(rf"(?:{_APPROVED}|{_REVIEWED}) by|dictated but")
+# Written from its end, since a pattern that starts with fixed letters is found far sooner.
+_DONE_BY = Pattern(
+    "|".join(f"(?<={stem}ed b)" for stem in (*_APPROVING, *_REVIEWING, "dictat")), before="ed b", after="(?:y|ut)"
+)
 
 
 def without_stamps(lines: list[Line]) -> list[Line]:

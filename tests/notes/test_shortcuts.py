@@ -21,6 +21,7 @@ She will follow up in 2 weeks.|Review 2/52|2週間後再診。|She missed her fo
 U&E were normal.|---|咳が続く。
 """
 PIECES = ROWS.strip().replace("\n", "|").split("|")
+PARAGRAPHS = ["The chest was clear on both sides.\n\n", "咳が続いている。\n【所見】\n", "No change.\n## Results\n"]
 READERS = {
     "line": {},
     "ignore": {"ignore": IGNORE},
@@ -38,7 +39,11 @@ def pair(dice):
         more = row.rstrip() + " and more" + row[len(row.rstrip()) :]
         edits = [more, more, row.replace("2", "3"), row.replace("e ", "e  "), "", row + dice.choice(PIECES) + "\n\n"]
         edited[at] = dice.choice(edits)
-    return "".join(rows), "".join(edited)
+    # In a long note, the labelled blocks and the text around them are compared apart.
+    around = "".join(dice.choices(PARAGRAPHS, k=dice.choice([0, 8])))
+    reworded = around.replace("clear", dice.choice(["clear", "wheezy"]), 1)
+    before, after = "".join(rows), "".join(edited)
+    return (around + before, reworded + after) if dice.random() < 0.5 else (before + around, after + reworded)
 
 
 def as_html(text):
