@@ -44,6 +44,8 @@ class Alert:
     """`before` is the rate at the other segments, and not this segment's own past."""
     mix_changed: bool = False
     """The mix of segments has changed, and `before` is what the earlier rate would have been at the new one."""
+    in_batches: bool = False
+    """A `review` alert that rests on late saves, and whose rates are of untouched drafts."""
     line_changed: tuple[Rate, Rate] | None = None
     """Of a `saving` alert: how often the line was changed at all, before and after."""
 

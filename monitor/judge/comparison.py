@@ -8,16 +8,12 @@ from math import ceil
 from typing import Literal, NamedTuple
 
 from monitor.config import Config
-from monitor.figures import (
-    DELAY_MINUTES,
-    Figures,
-    Group,
-)
+from monitor.figures import DELAY_MINUTES, Figures, Group
 from monitor.judge.alerts import Figure
 from monitor.judge.evidence import Count
 from monitor.judge.judged import Doubt, Judged, rate_of
 from monitor.judge.like_for_like import Contrast, Sample, contrast
-from monitor.judge.review import is_less_read
+from monitor.judge.review import Holds, seems_unread
 from monitor.judge.saving import ABOUT_AS_FAR, HALF_AS_FAR, excludes, headline_of
 from monitor.judge.shift import EVIDENCE_LEFT
 from monitor.judge.sides import Counted, Side, add_up
@@ -220,7 +216,12 @@ def _doubt(old: Counted, new: Counted, lead: Contrast) -> Doubt | None:
     if lead.direction < 0:
         both = {group.segment for group in old.releases() if old.holds(*group)}
         both &= {group.segment for group in new.releases() if new.holds(*group)}
-        if is_less_read(old.signing(both), new.signing(both)):
+
+        def in_both(side: Counted) -> Holds:
+            return lambda segment, release: segment in both and side.holds(segment, release)
+
+        before, after = ([judged.figures for judged in side.weeks] for side in (old, new))
+        if seems_unread(before, after, (in_both(old), in_both(new))):
             return "review"
     hidden = new.uncompared if lead.direction < 0 else old.uncompared - new.uncompared
     is_enough = hidden >= min(map(abs, lead.interval)) and hidden > (1 - EVIDENCE_LEFT) * abs(lead.difference)

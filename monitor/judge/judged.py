@@ -38,6 +38,16 @@ def counts_by(label: str, figures: Figures, figure: Figure, field: str | None = 
     return count_by(label, figures.cells.changed if field is None else figures.fields[field].cell_changed)
 
 
+def rates_by(label: str, figures: Figures, figure: Figure, field: str | None = None) -> dict[str, Rate]:
+    """The rate under each segment, release or rule, the largest first. Empty where `counts_by` has none."""
+    changed = counts_by(label, figures, figure, field)
+    if changed is None:
+        return {}
+    if field is not None or figure == "line_changed":
+        return rates(changed, count_by(label, figures.cells.records))
+    return rates(changed, figures.segment_records if label == "segment" else count_by(label, figures.drafts))
+
+
 @dataclass(slots=True)
 class Judged:
     measurement: Measurement
@@ -145,6 +155,20 @@ class Verdict:
             name: wilson(rate.value, habits.worth(rate, scatters.get(name, habits.Scatter()), habit))
             for name, rate in self.segments.items()
         }
+
+    @property
+    def warning_signs(self) -> list[str]:
+        """What a reader of the last week should know, though it is too little to call the week broken."""
+        last, week = self.weeks[-1], self.weeks[-1].figures
+        usual, now = span_of(self.usual_weeks, last.headline), span_of([last], last.headline)
+        signs = {
+            "feed_stopped": last.measurement.feed_stopped,
+            "thin": last.usual_records and not last.measurement.feed_stopped,
+            "never_drafted": not any(judged.figures.records for judged in self.weeks),
+            "never_saved": week.records and last.status != "too_few" and not week.saved,
+            "sites_changed": last.is_sound and usual.rate_beside(now) != usual.rate,
+        }
+        return [name for name, applies in signs.items() if applies and (name == "feed_stopped" or not last.faults)]
 
     def at(self, week: Week) -> Judged | None:
         return self._by_week.get(week)

@@ -9,7 +9,7 @@ from monitor.judge.alerts import Fault, Figure
 from monitor.judge.case import LEAST_EARLIER_WEEKS, NEARLY_ALL, SMALLEST_MOVE, STRICT_Z, Case, Outcome
 from monitor.judge.evidence import chance_z
 from monitor.judge.judged import rate_of
-from monitor.judge.review import Signing, is_less_read, signing
+from monitor.judge.review import seems_unread
 from monitor.judge.saving import excludes
 from monitor.judge.splits import LEAST_RECORDS
 from monitor.rates import Rate, newcombe, odds_over
@@ -95,7 +95,7 @@ def order_of_magnitude(case: Case) -> Outcome:
     way = far_from(seen, at_most if case.is_complete else None, case.levels, case.figure)
     if way is None or (case.figure == "corrected" and _is_saving(case)):
         return True if way is None else None
-    if way == "below" and (case.is_unread or is_less_read(_signing(case.earlier), _signing([case.week]))):
+    if way == "below" and (case.is_unread or seems_unread(case.earlier, [case.week])):
         return None
     return Fault(f"far_{way}_baseline", seen, case.levels[0])
 
@@ -142,20 +142,13 @@ def _is_a_machine(low_weeks: Sequence[Figures], usual_weeks: Sequence[Figures]) 
         return saved, sum(week.saves for week in weeks) / max(saved.count, 1)
 
     (saved, saves), (saved_before, saves_before) = summed(low_weeks), summed(usual_weeks)
-    if (
-        _signing(low_weeks).untouched + sum(week.corrected for week in low_weeks)
-        > MOST_SAVES_WITHOUT_A_STAMP * saved.count
-    ):
+    if sum(week.review.untouched + week.corrected for week in low_weeks) > MOST_SAVES_WITHOUT_A_STAMP * saved.count:
         return False
-    before = _signing(usual_weeks)
-    if not before.records or before.untouched > MOST_SAVES_WITHOUT_A_STAMP * before.records:
+    before = sum((Rate(week.review.untouched, week.review.records) for week in usual_weeks), Rate())
+    if not before.of or before.value > MOST_SAVES_WITHOUT_A_STAMP:
         return True
     # This history keeps no save that changes nothing. A stamp would leave the number of saves as it was.
     return chance_z(saved_before, saved) < STRICT_Z and saves > (1 - SMALLEST_MOVE) * saves_before
-
-
-def _signing(weeks: Sequence[Figures]) -> Signing:
-    return signing(week.review for week in weeks)
 
 
 def _collapses(case: Case, share: Callable[[Figures], Rate], to: float, z: float) -> Iterator[Collapse]:

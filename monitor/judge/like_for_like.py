@@ -15,12 +15,14 @@ from monitor.judge.evidence import LEAST_WOBBLE, WOBBLE_MARGIN, Count, Series, S
 from monitor.rates import Z_95, log_odds, shifted, wilson
 from monitor.weeks import Week
 
-ROLLOUT_Z, MORE_AT_FIRST = 2.1, 1.2
+ROLLOUT_Z, MORE_AT_FIRST = 2.4, 0.5
 """A staged rollout is looked at week after week, and each look is another chance to be fooled.
 
 The first looks know least, so the second figure is added, divided by the number of weeks.
 """
-BEARS_OUT = 0.5
+DRIFT_Z, MORE_DRIFT_AT_FIRST = 1.6, 1.5
+"""Likewise for the move of the segments that did not switch. Less will do, since in most rollouts there is none."""
+BEARS_OUT = 0.4
 """As a share of the margin that a fall needs by itself."""
 LEAST_MIXED = 0.05
 MOSTLY_TOGETHER = 0.4
@@ -140,7 +142,7 @@ def contrast(before: Sample, after: Sample, unswitched: Table, *, by_week: bool 
     (old_low, old_high), (new_low, new_high) = (
         wilson(min(side.rate, 1), size, z) for side, size in zip(sides, worth, strict=True)
     )
-    drift = _drift(controls, old, new, z) if controls else _Drift()
+    drift = _drift(controls, old, new) if controls else _Drift()
     below = hypot(new.rate - new_low, old_high - old.rate, drift.chance[1])
     above = hypot(new_high - new.rate, old.rate - old_low, drift.chance[0])
     raw = new.rate - old.rate
@@ -190,7 +192,7 @@ class _Drift(NamedTuple):
     """How much lower and higher than those it could be by chance."""
 
 
-def _drift(controls: Table, old: _Average, new: _Average, z: float) -> _Drift:
+def _drift(controls: Table, old: _Average, new: _Average) -> _Drift:
     """A swing of 3 points at a hard site is one of half a point at an easy one, so the move is carried over in odds.
 
     A real drift may instead add the same points everywhere, or multiply every rate. The counts cannot tell which, so
@@ -210,7 +212,8 @@ def _drift(controls: Table, old: _Average, new: _Average, z: float) -> _Drift:
     usual = wobble(Series(count for week, count in weekly.items() if week not in new.apart).span()).size
     wobbling = usual * (_squares(old.apart.values()) + _squares(new.apart.values())) / weight**2
     clearness = min(max((abs(move) / sqrt(noise + wobbling) - SUSPECTED_Z) / (CLEAR_Z - SUSPECTED_Z), 0), 1)
-    likeliest, margin = carried(believed * move), z * sqrt(believed * noise)
+    margin = (DRIFT_Z + MORE_DRIFT_AT_FIRST / len(new.apart)) * sqrt(believed * noise)
+    likeliest = carried(believed * move)
     in_odds, added = carried(move), weight * (now - was)
     multiplied = weight * (min(switched * now / was, 1) - switched)
     possible = [likeliest + clearness * (each - likeliest) for each in (in_odds, added, multiplied)]

@@ -8,9 +8,8 @@ from monitor.figures import Figures, total
 from monitor.judge.alerts import Alert, Figure
 from monitor.judge.causes import Contribution, Label, main_cause
 from monitor.judge.evidence import chance_z
-from monitor.judge.judged import Judged, Verdict, span_of
+from monitor.judge.judged import Judged, Verdict, rates_by, span_of
 from monitor.judge.shift import ALERT_Z, WATCH_Z, shift_alert
-from monitor.judge.slices import rates_by
 from monitor.judge.trend import Trend, trend_of_spans
 from monitor.rates import Rate
 from monitor.weeks import Week

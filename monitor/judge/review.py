@@ -1,14 +1,14 @@
 """Are drafts still being read? A draft that nobody reads is never corrected, so it would pass for a good one."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
 
-from monitor.figures import Group, Review
+from monitor.figures import Figures, Review, median
 from monitor.judge.alerts import Alert
-from monitor.judge.evidence import chance_z
-from monitor.judge.shift import WATCH_Z, Reading, ShiftRule
+from monitor.judge.evidence import Series, chance_z, shift_z
+from monitor.judge.shift import ALERT_Z, WATCH_Z, Reading, ShiftRule
 from monitor.judge.splits import WEEKS_TO_RELEARN, Split
 from monitor.rates import Rate
 from monitor.weeks import Week
@@ -17,64 +17,98 @@ REVIEW_Z = 3.5
 LEAST_RISE = 0.03
 """As a share of all drafts. A smaller one hides too few corrections to matter."""
 NEARLY_ALL = 0.9
+LATE_TIMES_MEDIAN, LATE_SECONDS = 4, 900
+"""A first save is late if it is beyond both."""
+
+Holds = Callable[[str, str], bool]
+Picks = tuple[Holds | None, Holds | None]
+"""Which segments and releases count, before and after. None is all."""
 
 
-class Signing(NamedTuple):
-    """Of some drafts, how many were saved untouched, and how many of those within seconds."""
-
-    records: int
-    untouched: int
-    quick: int
-
-
-def signing(reviews: Iterable[Review], holds: Callable[[Group], bool] | None = None) -> Signing:
-    """Summed over these weeks, and with `holds` over only some segments and releases."""
-
-    def count(whole: int, parts: Counter[Group]) -> int:
-        return whole if holds is None else sum(n for group, n in parts.items() if holds(group))
-
-    records = untouched = quick = 0
-    for each in reviews:
-        records += count(each.records, each.group_records)
-        untouched += count(each.untouched, each.group_untouched)
-        quick += count(each.quick, each.group_quick)
-    return Signing(records, untouched, quick)
+def seems_unread(before: Sequence[Figures], after: Sequence[Figures], holds: Picks = (None, None)) -> bool:
+    """Whether more drafts go unread in the later weeks."""
+    old, new = ([week.review for week in side] for side in (before, after))
+    knows_clinicians = any(week.clinicians for week in after)
+    return _is_less_read(old, new, holds) or (not knows_clinicians and _is_signed_in_batches(old, new, holds))
 
 
-def is_less_read(before: Signing, after: Signing) -> bool:
+def _is_less_read(before: Sequence[Review], after: Sequence[Review], holds: Picks = (None, None)) -> bool:
     """More drafts are signed within seconds, and not merely because better drafts leave more of them untouched."""
-    was, now = Rate(before.quick, before.records), Rate(after.quick, after.records)
+    was, now = (_share("quick", side, own) for side, own in zip((before, after), holds, strict=True))
     if not (was.of and now.of) or now.value - was.value < LEAST_RISE or chance_z(was, now) < WATCH_Z:
         return False
-    if not before.untouched or after.quick >= NEARLY_ALL * after.untouched:
-        return True
-    return chance_z(Rate(before.quick, before.untouched), Rate(after.quick, after.untouched)) >= WATCH_Z
+    old, new = (_share("untouched", side, own).count for side, own in zip((before, after), holds, strict=True))
+    return not old or now.count >= NEARLY_ALL * new or chance_z(Rate(was.count, old), Rate(now.count, new)) >= WATCH_Z
+
+
+def _is_signed_in_batches(before: Sequence[Review], after: Sequence[Review], holds: Picks = (None, None)) -> bool:
+    """More drafts are untouched, and many more are first saved long after they were written.
+
+    That is all that shows of batch signing when the config does not say who saved. Better drafts can do both too,
+    since an untouched draft has no early autosave, so the late saves must outnumber those that this would explain.
+    """
+    before, after = ([each for each in side if each.records] for side in (before, after))
+    was, now = (_share("untouched", side, own) for side, own in zip((before, after), holds, strict=True))
+    if not (was.of and now.of) or now.value - was.value < LEAST_RISE:
+        return False
+    usual_wait = median(sum((each.first_save_seconds for each in before), Counter[int]())) or 0
+    cut = max(LATE_TIMES_MEDIAN * usual_wait, LATE_SECONDS)
+
+    def late(week: Review) -> Rate:
+        return Rate(sum(count for wait, count in week.first_save_seconds.items() if wait > cut), week.records)
+
+    # Times are not kept by release, so weeks that hold both releases show nothing of the earlier one.
+    if not (before := [week for week in before if not any(week is each for each in after)]):
+        return False
+    old, new = (Series(map(late, side)).span() for side in (before, after))
+    gained = (now.value - was.value) * now.of / new.records
+    explained = old.share + gained * min(old.share / max(_share("untouched", before).value, LEAST_RISE), 1)
+    return new.share - old.share >= gained / 2 and shift_z(old.at_share(min(explained, 1)), new) >= ALERT_Z
+
+
+def _share(name: str, weeks: Sequence[Review], holds: Holds | None = None) -> Rate:
+    """The `quick` or the `untouched` drafts, of all."""
+
+    def count(name: str) -> int:
+        if holds is None:
+            return sum(getattr(week, name) for week in weeks)
+        return sum(n for week in weeks for group, n in getattr(week, f"group_{name}").items() if holds(*group))
+
+    return Rate(count(name), count("records"))
 
 
 class ReviewRule:
-    """The shift rule on the share of drafts that are signed unchanged within seconds. Only a rise counts."""
+    """The shift rule on the share of quick drafts and, if nobody is named, of untouched ones. Only a rise counts."""
 
-    def __init__(self) -> None:
+    def __init__(self, knows_clinicians: bool) -> None:
         self._reviews: dict[Week, Review] = {}
-        self._shift = ShiftRule("corrected", WEEKS_TO_RELEARN, REVIEW_Z, self._is_less_read)
+        self._shifts = {
+            name: ShiftRule("corrected", WEEKS_TO_RELEARN, REVIEW_Z, partial(self._is_unread, name))
+            for name in (["quick"] if knows_clinicians else ["quick", "untouched"])
+        }
 
     @property
     def unread_since(self) -> Week | None:
-        return self._shift.weeks[self._shift.departure.onset] if self._shift.departure else None
+        return min((each.weeks[each.departure.onset] for each in self._shifts.values() if each.departure), default=None)
 
     @property
     def may_be_unread(self) -> bool:
-        return bool(self._shift.departure or self._shift.rise)
+        return any(each.departure or each.rise for each in self._shifts.values())
 
     def add(self, week: Week, review: Review, is_complete: bool) -> list[Alert]:
         if not review.records:
             return []
-        self._reviews[week] = review
-        alerts = self._shift.add(Reading(week, {"corrected": Rate(review.quick, review.records)}, is_complete))
-        return [replace(alert, kind="review") for alert in alerts if alert.kind == "rate_up" and not alert.while_higher]
+        self._reviews[week], was_unread = review, self.unread_since
+        rises = [
+            replace(alert, kind="review", in_batches=name == "untouched")
+            for name, shift in self._shifts.items()
+            for alert in shift.add(Reading(week, {"corrected": _share(name, [review])}, is_complete))
+            if alert.kind == "rate_up"
+        ]
+        return [] if was_unread else rises[:1]
 
-    def _is_less_read(self, split: Split) -> bool:
-        sides = split.sides(self._shift.weeks)
-        return split.change >= LEAST_RISE and is_less_read(
-            *(signing(map(self._reviews.__getitem__, each)) for each in sides)
-        )
+    def _is_unread(self, name: str, split: Split) -> bool:
+        if split.change < LEAST_RISE:
+            return False
+        before, after = ([self._reviews[week] for week in side] for side in split.sides(self._shifts[name].weeks))
+        return _is_less_read(before, after) if name == "quick" else _is_signed_in_batches(before, after)

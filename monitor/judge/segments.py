@@ -11,7 +11,7 @@ from monitor.judge import habits
 from monitor.judge.alerts import Alert
 from monitor.judge.evidence import Series, chance_z
 from monitor.judge.judged import POOLED_WEEKS, Judged
-from monitor.judge.review import Signing, is_less_read, signing
+from monitor.judge.review import seems_unread
 from monitor.judge.shift import ALERT_Z, Reading, ShiftRule, z_among
 from monitor.judge.splits import LONGEST_REFERENCE, LONGEST_WINDOW, WEEKS_TO_LEARN, WEEKS_TO_RELEARN, Split, splits
 from monitor.judge.tracks import Track
@@ -91,7 +91,11 @@ class Segments:
             before, after = ([row_of[week] for week in weeks] for weeks in split.sides(rule.weeks))
             if not track.is_its_own(split, column, before, after, rule.alert_z):
                 return False
-            return split.z > 0 or not is_less_read(self._signing(before, name), self._signing(after, name))
+            old, new = ([self._weeks[row].figures for row in side] for side in (before, after))
+            return split.z > 0 or not seems_unread(old, new, (is_here, is_here))
+
+        def is_here(segment: str, _: str) -> bool:
+            return segment == name
 
         rule = ShiftRule(track.figure, learning, accepts=accepts)
         spells: list[Spell] = []
@@ -161,9 +165,6 @@ class Segments:
         usual = (alert.before.count + 0.5) / (alert.before.of + 1)
         is_one = not alert.is_fall and habits.is_one_clinician(weeks, alert.subject, usual, track.figure, track.field)
         return replace(alert, kind="segment", field=track.field, figure=track.figure, one_clinician=is_one)
-
-    def _signing(self, rows: list[int], name: str) -> Signing:
-        return signing((self._weeks[row].figures.review for row in rows), lambda group: group.segment == name)
 
     def _each_once(self, spells: list[Spell]) -> list[Spell]:
         """One event can show in both figures, as a shift and as standing out. The first alert stands for the others."""

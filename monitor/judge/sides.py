@@ -1,28 +1,16 @@
 """One side of a comparison, counted by segment and week."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from monitor.figures import (
-    NONE,
-    Cell,
-    Cells,
-    Correction,
-    Delay,
-    Draft,
-    FieldFigures,
-    Figures,
-    Group,
-    total,
-)
+from monitor.figures import NONE, Cell, Cells, Correction, Delay, Draft, FieldFigures, Figures, Group, total
 from monitor.judge import habits
 from monitor.judge.alerts import Figure
 from monitor.judge.evidence import Count
 from monitor.judge.judged import Judged, rate_of
 from monitor.judge.like_for_like import Sample, Table
-from monitor.judge.review import Signing, signing
 from monitor.judge.splits import LONGEST_REFERENCE
 from monitor.weeks import Week
 
@@ -82,10 +70,6 @@ class Counted:
     def releases(self) -> Counter[Group]:
         counts = (groups.get("corrected") or groups.get("line_changed", {}) for groups in self._groups.values())
         return add_up((group, round(count.records)) for each in counts for group, count in each.items())
-
-    def signing(self, segments: Collection[str]) -> Signing:
-        reviews = (judged.figures.review for judged in self.weeks)
-        return signing(reviews, lambda group: group.segment in segments and self.holds(*group))
 
     @property
     def uncompared(self) -> float:

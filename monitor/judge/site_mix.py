@@ -53,37 +53,39 @@ class Sites:
 
 class _Mix:
     def __init__(self) -> None:
-        self._weeks = 0.0
+        self._weeks = self._known = 0.0
+        """How many weeks there have been, and how many records of known segments they had."""
         # For each segment: its records and hits, and the hits that it would have had at the restated overall rate.
         self._records: list[float] = []
         self._hits: list[float] = []
         self._overall: list[float] = []
 
     def restate(self, hits: Row, records: Row) -> Count:
-        count = self._against_the_past(hits, records) if self._weeks else None
-        if count is None:
-            count, self._weeks = Count(sum(hits), sum(records)), 0
+        least = min(WEEKS_TO_BE_KNOWN, self._weeks / 3)
+        weights = [
+            new / past if past >= least * new > 0 else 0 for past, new in zip(self._records, records, strict=False)
+        ]
+        size = sum(compress(records, weights))
+        if size and size >= REPLACED_BELOW * min(sum(records), self._known / self._weeks):
+            count = self._against_the_past(sum(compress(hits, weights)), size, weights)
+        else:
+            count, size = Count(sum(hits), sum(records)), sum(records)
+            self._weeks = self._known = 0
             self._records = self._hits = self._overall = [0] * len(records)
         kept, share = KEPT_EACH_WEEK, count.hits / count.records
-        self._weeks = kept * self._weeks + 1
+        self._weeks, self._known = kept * self._weeks + 1, kept * self._known + size
         self._records = [kept * past + new for past, new in zip(self._records, records, strict=True)]
         self._hits = [kept * past + new for past, new in zip(self._hits, hits, strict=True)]
         self._overall = [kept * past + share * new for past, new in zip(self._overall, records, strict=True)]
         return count
 
-    def _against_the_past(self, hits: Row, records: Row) -> Count | None:
-        least, all_past = min(WEEKS_TO_BE_KNOWN, self._weeks / 3), sum(self._records)
-        weights = [
-            new / past if past >= least * new > 0 else 0 for past, new in zip(self._records, records, strict=True)
-        ]
-        size = sum(compress(records, weights))
-        if size < REPLACED_BELOW * min(sum(records), all_past / self._weeks):
-            return None
+    def _against_the_past(self, hits: int, size: int, weights: list[float]) -> Count:
+        all_past = sum(self._records)
         expected, overall = (
             (sum(map(mul, weights, past)) / size * all_past + 0.5) / (all_past + 1)
             for past in (self._hits, self._overall)
         )
-        share = shifted(sum(compress(hits, weights)) / size, log_odds(overall) - log_odds(expected))
+        share = shifted(hits / size, log_odds(overall) - log_odds(expected))
         # As many records as would give the same evidence at that rate.
         worth = size * expected * (1 - expected) / (overall * (1 - overall))
         return Count(share * worth, worth)

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Literal
+from itertools import combinations
+from operator import itemgetter
+from typing import Literal, NamedTuple
 
 from monitor.figures import median
 from monitor.judge.evidence import Series, Span, shift_z
@@ -10,6 +12,9 @@ from monitor.judge.shift import ALERT_Z
 from monitor.rates import Rate
 
 Trend = Literal["rising", "falling", "level"]
+Shape = Trend | Literal["spike", "dip"]
+MORE_IF_OVER = 0.4
+"""There are more runs that have ended than runs that go on, and so more chances to be fooled."""
 NEARLY_ALWAYS = 0.7
 
 
@@ -25,10 +30,26 @@ def trend_of_spans(before: Span, after: Span) -> Trend | None:
     return "rising" if z >= ALERT_Z else "falling" if z <= -ALERT_Z else "level"
 
 
-def halves(weekly: Sequence[Rate]) -> tuple[list[Rate], list[Rate]]:
-    """The earlier and the later half of the weeks that had records."""
-    rates = [rate for rate in weekly if rate.of]
-    return rates[: len(rates) // 2], rates[len(rates) // 2 :]
+class Course(NamedTuple):
+    """The run of weeks that differs most from the others. Where none does, it is the later half."""
+
+    shape: Shape
+    run: range
+
+
+def course(weekly: Sequence[Rate]) -> Course:
+    """Every run is tried, since halves would average a short spike away. Each week must have records."""
+    count = len(weekly)
+    found = [(0.0, Course("level", range(count // 2, count)))]
+    for start, stop in combinations(range(1, count + 1), 2):
+        run, others = Series(weekly[start:stop]).span(), Series([*weekly[:start], *weekly[stop:]]).span()
+        z, is_over = shift_z(others, run), stop < count
+        if start == 1 and not is_over:
+            z = -shift_z(run, others)  # One week cannot show the wobble, so the many are its reference.
+        if (margin := abs(z) - ALERT_Z - MORE_IF_OVER * is_over) >= 0:
+            shape: Shape = ("spike" if z > 0 else "dip") if is_over else "rising" if z > 0 else "falling"
+            found.append((margin, Course(shape, range(start, stop))))
+    return max(reversed(found), key=itemgetter(0))[1]
 
 
 def is_nearly_always(rate: Rate) -> bool:

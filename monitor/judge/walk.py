@@ -15,8 +15,8 @@ from monitor.judge.evidence import chance_z
 from monitor.judge.first_checks import field_faults
 from monitor.judge.judged import Judged, Verdict, rate_of
 from monitor.judge.later_checks import BEYOND_CHANCE_Z, FOUND_COLLAPSED_TO, far_from, may_miss_corrections
-from monitor.judge.mix import MixRule
 from monitor.judge.review import ReviewRule
+from monitor.judge.rule_mix import MixRule
 from monitor.judge.saving import LineRule
 from monitor.judge.shift import UP, Reading, ShiftRule
 from monitor.judge.site_mix import Sites
@@ -118,7 +118,8 @@ class LineWalk(Walk):
         self._line = LineRule(weeks_to_learn)
         super().__init__(self._line, sites, stated)
         self._config = config
-        self._mix, self._volume, self._review = MixRule(weeks_to_learn), Volume(), ReviewRule()
+        self._mix, self._volume = MixRule(weeks_to_learn), Volume()
+        self._review = ReviewRule(knows_clinicians=bool(config.history.clinician))
         self._checked: deque[Figures] = deque(maxlen=LONGEST_REFERENCE)
         self._broken: deque[Figures] = deque(maxlen=LONGEST_REFERENCE)
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from monitor.figures import NONE, Figures, count_by, median, ranked, rates, total
-from monitor.judge.judged import POOLED_WEEKS, Judged, rate_of
+from monitor.judge.judged import POOLED_WEEKS, Judged, rate_of, rates_by
 from monitor.judge.releases import recent_comparison
-from monitor.judge.slices import Label, rates_by
 from monitor.rates import Rate
 from monitor.render.compared import compared
 from monitor.render.plots import Axis, Calendar, MixChart, Part, Row, RowChart, Slice, bar_chart, dot_charts
@@ -80,7 +79,7 @@ def merge_small(segments: Mapping[str, Rate], other: str) -> dict[str, Rate]:
 def _by_rule_site_and_release(report: Report, each: Watched, pool: Figures, weeks: int, words: Words) -> Part | None:
     history = report.config.history
     figure = report.period.changes[each.field].figure if report.period else each.figure
-    labels: list[Label] = [by for by in ("rule", "segment", "release") if getattr(history, by)]
+    labels = [by for by in ("rule", "segment", "release") if getattr(history, by)]
     groups, notes = {}, []
     for by in labels:
         named = rates_by(by, pool, figure, each.field)

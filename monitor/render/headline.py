@@ -1,7 +1,6 @@
 """The subject line and the first screen of a weekly report: one verdict, and the figure that it is about."""
 
 from monitor.judge.releases import around
-from monitor.judge.signs import warning_signs
 from monitor.render.notices import fault_message, with_releases
 from monitor.render.page import Headline
 from monitor.render.period_page import period_headline
@@ -42,7 +41,7 @@ def headline(report: Report, words: Words) -> Headline:
 
 def doubts(report: Report, words: Words) -> list[str]:
     records, usual = report.last.figures.records, report.last.usual_records
-    return [words(f"headline.{sign}", records=records, usual=usual) for sign in warning_signs(report.verdict)]
+    return [words(f"headline.{sign}", records=records, usual=usual) for sign in report.verdict.warning_signs]
 
 
 def _subject(report: Report, watched: list[Watched], lead: Watched, words: Words) -> str:

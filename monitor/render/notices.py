@@ -89,7 +89,7 @@ def with_releases(since: Week, releases: Sequence[Release], words: Words, style:
 def _sentence(alert: Alert) -> str:
     if alert.kind == "segment":
         return "segment_stands_out" if alert.against_others else "segment_down" if alert.is_fall else "segment_up"
-    return alert.kind + "_while_higher" * alert.while_higher
+    return alert.kind + "_while_higher" * alert.while_higher + "_in_batches" * alert.in_batches
 
 
 def _fault(alert: Alert) -> Fault:

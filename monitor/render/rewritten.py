@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from monitor.judge.trend import Trend, halves, is_nearly_always, trend
+from monitor.judge.trend import Shape, course, is_nearly_always
 from monitor.measure.rewrites import LINE, UNLISTED, Rewrites
 from monitor.rates import Rate
 from monitor.render.cells import BLANK, rate_cell
 from monitor.render.page import Cell, Section, TextTable
 from monitor.render.plots import Part, Row, bar_chart
 from monitor.render.words import Words, label
+from monitor.weeks import Week
 
 MOST_DRAWN = 6
 
@@ -33,7 +34,7 @@ def rewritten_part(study: Rewrites, words: Words) -> Part | None:
     rows = [
         Row(_name(part, words), study.rate(part, study.weeks), remark=words(f"fields.{way}") * (way != "level"))
         for part in parts
-        for way in [_trend(study, part)]
+        for way, _ in [_course(study, part)]
     ]
     chart = bar_chart(words("fields.rewritten"), rows)
     return Part(words("fields.title"), _nearly_always(study, words), charts=[chart], notes=_notes(study, words))
@@ -49,7 +50,7 @@ def rewrites_as_json(study: Rewrites, words: Words) -> dict[str, Any]:
             {
                 "name": _name(part, words),
                 **as_json(study.rate(part, study.weeks)),
-                "trend": _trend(study, part),
+                "trend": _course(study, part)[0],
                 "weeks": [{"week": str(week), **as_json(study.rate(part, [week]))} for week in study.weeks],
             }
             for part in study.parts
@@ -60,10 +61,6 @@ def rewrites_as_json(study: Rewrites, words: Words) -> dict[str, Any]:
 
 def _name(part: str, words: Words) -> str:
     return {LINE: words("fields.line"), UNLISTED: words("fields.unlisted")}.get(part) or label(part)
-
-
-def _halves(study: Rewrites, part: str) -> tuple[list[Rate], list[Rate]]:
-    return halves([study.rate(part, [week]) for week in study.weeks])
 
 
 def _nearly_always(study: Rewrites, words: Words) -> list[str]:
@@ -80,11 +77,17 @@ def _notes(study: Rewrites, words: Words) -> list[str]:
     return [*notes, words("fields.list_sections")] if set(study.parts) == {LINE, UNLISTED} else notes
 
 
-def _trend(study: Rewrites, part: str) -> Trend:
-    return trend(*_halves(study, part)) or "level"
+def _course(study: Rewrites, part: str) -> tuple[Shape, list[Week]]:
+    weeks = [week for week in study.weeks if study.sampled[week]]
+    shape, run = course([study.rate(part, [week]) for week in weeks])
+    return shape, [weeks[place] for place in run]
 
 
 def _trend_cell(study: Rewrites, part: str, words: Words) -> Cell:
-    earlier, later = (sum(half, Rate()) for half in _halves(study, part))
-    counts = words("fields.halves", earlier=words.count(earlier), later=words.count(later))
-    return Cell(words(f"fields.{_trend(study, part)}"), counts) if earlier.of else BLANK
+    shape, run = _course(study, part)
+    during, others = study.rate(part, run), study.rate(part, set(study.weeks) - set(run))
+    if not others.of:
+        return BLANK
+    key = "fields.run" if shape in ("spike", "dip") else "fields.then"
+    counts = words(key, run=words.count(during), others=words.count(others), dates=words.dates(run[0], run[-1]))
+    return Cell(words(f"fields.{shape}"), counts)

@@ -1,5 +1,6 @@
 """Moves that have another explanation: the way of saving, unread drafts, uncompared saves, a stalled feed."""
 
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -85,6 +86,34 @@ def test_better_drafts_leave_more_untouched_and_that_is_no_lapse():
 
 def test_more_editing_leaves_fewer_untouched_and_that_is_no_lapse_either():
     assert kinds(judged([read(8, 10, 110)] * 10 + [read(8, 10, 15)] * 10)) == []
+
+
+def signed(corrected, untouched, late):
+    return week(corrected, review=Review(157, untouched, first_save_seconds=Counter({300: 157 - late, 21_600: late})))
+
+
+LATE_SAVES = {
+    "signed in batches": (signed(30, 80, 8), signed(9, 135, 112), ["review"]),
+    "better drafts": (signed(30, 80, 8), signed(9, 135, 8), ["rate_down"]),
+    "better drafts, where untouched ones wait for signing": (signed(30, 50, 50), signed(9, 110, 110), ["rate_down"]),
+    "read as closely, but later": (signed(30, 80, 8), signed(30, 80, 112), []),
+}
+
+
+@pytest.mark.parametrize(("before", "after", "expected"), LATE_SAVES.values(), ids=LATE_SAVES)
+def test_without_clinicians_batch_signing_shows_in_late_untouched_saves(before, after, expected):
+    assert kinds(judged([before] * 10 + [after] * 30)) == expected
+
+
+def test_reading_again_after_batch_signing_is_no_rise():
+    before, after, _ = LATE_SAVES["signed in batches"]
+    verdict = judged([before] * 10 + [after] * 20 + [before] * 10)
+    assert (kinds(verdict), verdict.weeks[-1].unread_since) == (["review"], None)
+
+
+def test_with_clinicians_only_the_quick_share_counts():
+    before, after, _ = LATE_SAVES["signed in batches"]
+    assert kinds(judged([before] * 10 + [after] * 4, clinician="who")) == ["rate_down"]
 
 
 def test_no_verdict_that_uncompared_records_could_account_for():

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from monitor.figures import Cells, FieldFigures, Review
+from monitor.figures import Cells, FieldFigures, Review, total
+from monitor.judge.causes import main_cause
 from monitor.judge.comparison import compare
 from monitor.judge.sides import Side
 from tests.judge.clinics import AUTOSAVE, Clinic, steady, step
@@ -95,6 +96,14 @@ SEGMENTS = {
     "a rise, with one save": ({"rate": RISE, "alone": steady(0.05)}, [("site 3", None, 14, False)]),
     "a fall": ({"rate": step(0.3, 0.05, 14, [3])}, [("site 3", None, 14, True)]),
     "a rise in a field": ({"fields": {"drugs": RISE}}, [("site 3", "drugs", 14, False)]),
+    "half of the sites rise": (
+        {"rate": step(0.05, 0.25, 14, range(4))},
+        [(f"site {site}", None, 14, False) for site in range(4)],
+    ),
+    "most sites rise": (
+        {"rate": step(0.05, 0.25, 14, range(6))},
+        [(f"site {site}", None, 14, False) for site in range(6)],
+    ),
     "a rise everywhere": ({"rate": step(0.05, 0.25, 14)}, []),
     "autosave at one site": ({"rate": steady(0.15), "alone": step(0.1, AUTOSAVE, 14, [3])}, []),
     "one site stops reading": ({"rate": steady(0.3), "unread": step(0.02, 0.8, 14, [3])}, []),
@@ -103,7 +112,7 @@ SEGMENTS = {
 
 @pytest.mark.parametrize(("clinic", "expected"), SEGMENTS.values(), ids=SEGMENTS)
 def test_a_segment_is_named_once_and_only_for_a_shift_of_its_own(clinic, expected):
-    assert of_segments(simulated(**clinic), fields=clinic.get("fields", ())) == expected
+    assert sorted(of_segments(simulated(**clinic), fields=clinic.get("fields", ()))) == expected
 
 
 def test_a_segment_that_recovers_has_an_end():
@@ -150,6 +159,22 @@ ROLLOUTS = {
     "worse": ({"rate": hard_sites(0.3)}, "higher"),
     "equal, while every site doubles": ({"rate": hard_sites(drift=2)}, "no_clear_change"),
     "equal, while every site halves": ({"rate": hard_sites(drift=0.5)}, "no_clear_change"),
+    "equal, while every site gains ten points": (
+        {"rate": lambda week, site, release: hard_sites()(week, site, release) + 0.1 * (week >= 14)},
+        "no_clear_change",
+    ),
+    "worse at easy sites, while the hard ones swing": (
+        {"rate": lambda week, site, release: 0.1 if release == "v2" else 0.04 if site < 3 else 0.2 + week % 4 / 20},
+        "higher",
+    ),
+    "worse, beside one site that is too small to tell": (
+        {
+            "rate": step(0.05, 0.15, 14, range(7)),
+            "busy": step(1, 0.02, 0, [7]),
+            "release": lambda week, site, _: "v2" if week >= 14 and site < 7 else "v1",
+        },
+        "higher",
+    ),
     "better, side by side while every site doubles": (
         {"rate": hard_sites(0.1, 2), "release": lambda week, site, who: piloted(week, site, who) if who else "v1"},
         "lower",
@@ -174,3 +199,20 @@ def test_releases_are_compared_like_for_like(clinic, outcome):
 def test_weeks_stored_by_the_first_release_can_be_compared_with():
     weeks = simulated(rate=hard_sites(0.12), release=piloted)
     assert compared([*map(as_first_stored, weeks[:14]), *weeks[14:]]).outcome == "lower"
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_worse_release_at_easy_sites_is_not_lost_in_the_wobble_of_hard_ones(seed):
+    def rate(_, site, release):
+        return 0.1 if release == "v2" else 0.04 if site < 3 else 0.25
+
+    weeks = Clinic(9, 70, rate=rate, release=piloted, wobble=0.25).weeks(np.random.default_rng(seed), 21)
+    assert compared(weeks).outcome == "higher"
+
+
+def test_a_release_is_the_cause_only_if_it_differs_from_the_one_beside_it():
+    def named(rate):
+        weeks = simulated(rate=rate, release=lambda week, *_: "v2" if week >= 16 else "v1")
+        return getattr(main_cause("release", total(weeks[:14]), total(weeks[14:])), "name", None)
+
+    assert (named(step(0.05, 0.15, 14)), named(step(0.05, 0.15, 16))) == (None, "v2")

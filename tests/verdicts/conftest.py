@@ -19,8 +19,9 @@ class Practice:
         self.clinic, self.weeks, self._chance, self._id = clinic, 0, Random(1), 0
         self.configure()
 
-    def configure(self, more="", **history):
-        self.clinic.configure(more, **WHOLE_NOTES, segment="site", release="release", clinician="author", **history)
+    def configure(self, more="", knows_clinicians=True):
+        history = {"clinician": "author"} if knows_clinicians else {}
+        self.clinic.configure(more, **WHOLE_NOTES, segment="site", release="release", **history)
 
     def work(self, weeks, *sites):
         """Each site is a dict of the arguments of `_record`, with its weekly `records`."""
@@ -63,6 +64,7 @@ class Practice:
         drug=0,
         release="v1",
         first_day=0,
+        in_batches=False,
     ):
         """`rewords` is how often the site's first clinician changes a line that was right."""
         self._id += 1
@@ -73,6 +75,8 @@ class Practice:
         dose = 10 if is_read and happens() < drug else 5
         saves = [("", 5, line), (remark, dose, line)] if autosave else [(remark, dose, line)]
         wait = timedelta(minutes=10, seconds=7 * who) if is_read else timedelta(seconds=4)
+        if in_batches and not is_read:
+            wait = at.replace(hour=18, minute=0) + timedelta(seconds=self._id % 200) - at
         return [
             {
                 "record_id": self._id,

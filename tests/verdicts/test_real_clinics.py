@@ -123,3 +123,26 @@ def test_a_release_that_spoils_one_field_fails_the_gate_for_that_field(practice)
     assert practice.compare("--gate")["verdict"] == "no_clear_change"
     refused = practice.clinic.cli("compare", "v1", "v2", "--field", "drugs")
     assert (refused.returncode, "next_appointment, medications" in refused.stderr) == (2, True)
+
+
+def test_batch_signing_is_no_improvement_even_if_nobody_is_named(practice):
+    practice.configure(knows_clinicians=False)
+    usual = {"records": 200, "wrong": 0.2}
+    practice.work(10, usual)
+    practice.work(4, usual | {"unread": 0.7, "in_batches": True, "release": "v2"})
+    report = practice.report()
+    (alert,) = report["alerts"]
+    assert (alert["kind"], alert["since"], "in batches" in alert["message"]) == ("review", str(CHANGED), True)
+    assert "lower" not in statuses(report)
+    assert practice.compare()["withheld"] == "review"
+
+
+def test_a_hard_site_that_closes_is_no_improvement_and_hides_no_rise(practice):
+    practice.work(10, *sites(2, wrong=0.4), *sites(3, first=2))
+    practice.work(3, *sites(3, first=2))
+    report = practice.report()
+    assert (set(kinds(report)), report["weeks"][-1]["status"]) == ({"segment"}, "steady")
+    assert "The mix of sites differs from that of the baseline" in report["html"]
+    practice.work(2, *sites(3, first=2, wrong=0.19))
+    (rise,) = (alert for alert in practice.report()["alerts"] if alert["kind"] != "segment")
+    assert (rise["kind"], "adjusted to the present mix" in rise["message"]) == ("rate_up", True)
