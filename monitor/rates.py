@@ -48,6 +48,11 @@ def odds_over(high: float, low: float, times: float) -> bool:
     return high > low and high * (1 - low) >= times * low * (1 - high)
 
 
+def smoothed(hits: float, records: float) -> float:
+    """A share that is never quite 0 or 1, whatever was seen."""
+    return (hits + 0.5) / (records + 1)
+
+
 def log_odds(share: float) -> float:
     return log(share / (1 - share))
 

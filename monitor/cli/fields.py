@@ -23,7 +23,7 @@ def fields(
     with monitoring(config_path, as_of) as clinic:
         from monitor.arguments import finished_week
         from monitor.cli.showing import show_section
-        from monitor.judge.verdict import Verdict
+        from monitor.judge.judged import Verdict
         from monitor.measure.meter import Meter
         from monitor.measure.rewrites import Rewrites, discover_headings, fields_to_paste, study_rewrites
         from monitor.render.rewritten import rewrites_as_json, rewritten

@@ -51,7 +51,7 @@ class Alert:
 
     @property
     def is_fall(self) -> bool:
-        """Whether it can have waited for its week to settle, and so be news a little later."""
+        """A fall waits for its week to settle, so it can be news after that week's report has gone out."""
         fell = self.after.count * self.before.of < self.before.count * self.after.of
         return self.kind in ("rate_down", "rate_back") or (self.kind in ("segment", "saving") and fell)
 

@@ -36,7 +36,7 @@ class Case:
     """The broken weeks since the last of those."""
     figure: Figure = "corrected"
     levels: Sequence[Rate] = ()
-    """Where that figure is known to have been. A second step or a rollback is near one of them, and so no fault."""
+    """The rates that this figure has held. A week near any of them is plausible, so a rollback is no fault."""
     stopped_from: int | None = None
     """The usual number of records, if this week and those just before it have far fewer."""
     is_unread: bool = False

@@ -13,7 +13,7 @@ from monitor.rates import Rate
 
 CLEAR_Z = 3
 DISPROPORTIONATE_Z = 2.3
-"""Raised for the number of names, since the one that moved most is always the one asked."""
+"""It grows with the number of names, since only the one that moved most is tested."""
 
 Label = Literal["rule", "kind", "release", "segment"]
 
@@ -34,7 +34,7 @@ class Contribution:
 def contributions(
     label: Label, before: Figures, after: Figures, field: str | None = None, figure: Figure = "corrected"
 ) -> list[Contribution]:
-    """The one that moved furthest the way of the whole comes first. There are none unless all changes are named."""
+    """The name that adds most to the overall move comes first. Empty if some weeks lack this breakdown."""
     (old, was), (new, now) = (
         (counts_by(label, side, figure, field), rate_of(side, figure, field)) for side in (before, after)
     )
@@ -57,8 +57,9 @@ def main_cause(
     way = 1 if difference >= 0 else -1
 
     def part(own: Rate, whole: Rate, side: Figures) -> Rate:
-        """The name's part of a side's changes. With none to go by, its part of the records stands in."""
-        return Rate(own.count, whole.count) if whole.count else Rate(_records(label, side)[top.name], side.records)
+        """The name's share of a side's changes, or of its records if that side has no changes."""
+        records = {"rule": side.rules, "release": side.releases, "segment": side.segment_records}.get(label, Counter())
+        return Rate(own.count, whole.count) if whole.count else Rate(records[top.name], side.records)
 
     is_cause = (
         way * top.change >= abs(difference) / 2
@@ -71,7 +72,3 @@ def main_cause(
         own = Rate(top.after.count, after.releases[top.name])
         is_cause &= own.of > 0 and (own.of == now.of or way * chance_z(now - own, own) >= DISPROPORTIONATE_Z)
     return top if is_cause and (label == "rule" or top.name != NONE) else None
-
-
-def _records(label: Label, side: Figures) -> Counter[str]:
-    return {"rule": side.rules, "release": side.releases, "segment": side.segment_records}.get(label, Counter())

@@ -17,7 +17,7 @@ from monitor.judge.review import Holds, seems_unread
 from monitor.judge.saving import ABOUT_AS_FAR, HALF_AS_FAR, excludes, headline_of
 from monitor.judge.shift import EVIDENCE_LEFT
 from monitor.judge.sides import Counted, Side, add_up
-from monitor.rates import Z_95, Rate, newcombe
+from monitor.rates import Z_95, Rate, newcombe, smoothed
 from monitor.weeks import Week
 
 Z_FOR_80_PERCENT_POWER = 0.84
@@ -26,6 +26,7 @@ UNSWITCHED = 0.95
 """A segment did not switch if one release wrote this share of its records."""
 
 Outcome = Literal["higher", "lower", "no_clear_change", "not_comparable"]
+Withheld = Doubt | Literal["saving"] | None
 
 
 class Pooled(NamedTuple):
@@ -44,7 +45,7 @@ class Comparison:
     """The one that the outcome rests on."""
     like_for_like: Contrast | None
     """In that figure."""
-    withheld: Doubt | Literal["saving"] | None
+    withheld: Withheld
     """A figure moved, and this is why it is not called higher or lower."""
     interval_with_wobble: tuple[float, float] | None
     """Of the pooled difference."""
@@ -74,12 +75,12 @@ class Comparison:
 
     @property
     def more_records_needed(self) -> int | None:
-        """Over both sides, to show a difference of that size four times in five."""
+        """How many more, over both sides, would show `difference_to_find` four times in five."""
         if self.outcome != "no_clear_change" or self.withheld or not self.like_for_like:
             return None
         sides = []
         for rate, worth in zip(self.rates(self.figure), self.like_for_like.worth, strict=True):
-            share = (rate.count + 0.5) / (rate.of + 1)
+            share = smoothed(rate.count, rate.of)
             sides.append((rate.of, share * (1 - share) * rate.of / worth))
         (smaller, smaller_spread), (larger, larger_spread) = sorted(sides)
         allowed = (self.difference_to_find / (Z_95 + Z_FOR_80_PERCENT_POWER)) ** 2
@@ -128,14 +129,7 @@ def compare(before: Side, after: Side, config: Config, segment: str | None = Non
     )
 
 
-class _Decision(NamedTuple):
-    outcome: Outcome
-    figure: Figure
-    like_for_like: Contrast | None
-    withheld: Doubt | Literal["saving"] | None = None
-
-
-def _decide(old: Counted, new: Counted) -> _Decision:
+def _decide(old: Counted, new: Counted) -> tuple[Outcome, Figure, Contrast | None, Withheld]:
     """As a week is judged: a rise in either figure counts, and a fall only if nothing else explains it."""
     kept = _unswitched(old, new)
     changed = _contrast(old, new, "line_changed", kept)
@@ -144,26 +138,26 @@ def _decide(old: Counted, new: Counted) -> _Decision:
     figure: Figure = headline or ("corrected" if old.field is None else "line_changed")
     lead = corrected if figure == "corrected" else changed
     if lead is None:
-        return _Decision("not_comparable", figure, None)
+        return "not_comparable", figure, None, None
     if changed and corrected and corrected.direction and _is_saving(old, new, corrected, changed):
         headlines = figure, headline_of(old.figures.corrected, old.figures.line_changed)
         if not (changed.direction > 0 or (changed.direction and "line_changed" in headlines)):
-            return _Decision("no_clear_change", "line_changed", changed, "saving")
+            return "no_clear_change", "line_changed", changed, "saving"
         figure, lead = "line_changed", changed
     elif lead.direction <= 0 and changed and changed.direction > 0:
         figure, lead = "line_changed", changed
     elif not lead.direction and lead.has_fallen and changed and changed.direction < 0:
-        # All changes are more evidence than those made alone, so the fall shows in them first.
+        # `line_changed` counts more records than `corrected`, so a fall is clear in it sooner.
         figure, lead = "line_changed", changed
     elif not lead.direction and corrected and corrected.direction > 0:
         figure, lead = "corrected", corrected
     if not lead.direction:
-        return _Decision("no_clear_change", figure, lead)
+        return "no_clear_change", figure, lead, None
     if lead.direction < 0 and changed and changed.difference > HALF_AS_FAR * lead.difference:
-        return _Decision("no_clear_change", "line_changed", changed)
+        return "no_clear_change", "line_changed", changed, None
     if doubt := _doubt(old, new, lead):
-        return _Decision("no_clear_change", figure, lead, doubt)
-    return _Decision("higher" if lead.direction > 0 else "lower", figure, lead)
+        return "no_clear_change", figure, lead, doubt
+    return "higher" if lead.direction > 0 else "lower", figure, lead, None
 
 
 def _contrast(old: Counted, new: Counted, figure: Figure, unswitched: set[Group]) -> Contrast | None:

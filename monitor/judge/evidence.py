@@ -6,7 +6,7 @@ from math import copysign, log, pow, sqrt
 from operator import add, sub
 from typing import NamedTuple
 
-from monitor.rates import Rate, log_odds, shifted
+from monitor.rates import Rate, log_odds, shifted, smoothed
 
 # Wobble is the variance of a week's true rate on the log-odds scale.
 TYPICAL_WOBBLE = 0.25**2
@@ -17,7 +17,7 @@ TYPICAL_CARRY_OVER = 0.33
 MOST_CARRY_OVER = 0.7
 WEEKS_BEHIND_TYPICAL = 12
 LEAST_EFFECT_OF_MIX = 0.1
-"""In log odds. A smaller one is not worth explaining."""
+"""In log odds. A smaller effect, or one within a standard error, is not worth explaining to the reader."""
 
 
 class Count(NamedTuple):
@@ -53,8 +53,7 @@ class Span(NamedTuple):
 
     @property
     def smoothed_share(self) -> float:
-        """Never quite 0 or 1, whatever was seen."""
-        return (self.hits + 0.5) / (self.records + 1)
+        return smoothed(self.hits, self.records)
 
     @property
     def variance(self) -> float:
@@ -72,15 +71,15 @@ class Span(NamedTuple):
         if not (self.weeks and later.weeks):
             return self.rate
         own, other = (
-            log_odds((each.counted_hits + 0.5) / (each.counted_records + 1)) - log_odds(each.smoothed_share)
+            log_odds(smoothed(each.counted_hits, each.counted_records)) - log_odds(each.smoothed_share)
             for each in (self, later)
         )
-        if abs(other - own) < LEAST_EFFECT_OF_MIX:
+        if abs(other - own) < max(LEAST_EFFECT_OF_MIX, 1 / sqrt(later.records * self.variance)):
             return self.rate
         return Rate(round(shifted(self.share, other) * self.counted_records), self.rate.of)
 
     def at_share(self, share: float) -> "Span":
-        """The same weeks moved to another rate, with as much scatter against chance as they have now."""
+        """The same weeks moved to another rate. They keep the ratio of their scatter to what chance alone gives."""
         moved = self._replace(hits=share * self.records)
         scale = moved.variance / self.variance
         scatter = (self.hits_squared_per_record - self.hits * self.share) * scale
@@ -126,13 +125,13 @@ class Wobble(NamedTuple):
 
     def over(self, weeks: float) -> float:
         """Weeks that lean the same way do not average out, so a run of them counts as wobbling more."""
-        carried: float = self.carry_over
+        carried = self.carry_over
         return self.size * (1 + 2 * carried / (1 - carried) * (1 - (1 - pow(carried, weeks)) / (weeks * (1 - carried))))
 
 
 @lru_cache(maxsize=256)
 def wobble(*levels: Span) -> Wobble:
-    """What is seen within these levels, pulled toward typical values while there is little to see it in."""
+    """The wobble within these spans of weeks. With few weeks or records, it stays near typical values."""
     weighted, weights, seen_in = TYPICAL_WOBBLE, 1.0, []
     for level in levels:
         if (freedom := level.weeks - 1) > 0:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from monitor.figures import Caseload, Figures
 from monitor.judge.alerts import Figure
-from monitor.rates import Rate
+from monitor.rates import Rate, smoothed
 
 # Habit is the variance between clinicians' true rates, on the log-odds scale.
 TYPICAL_HABIT = 0.5**2
@@ -28,13 +28,13 @@ class Scatter(NamedTuple):
     freedom: float = 0
     beyond_chance: float = 0
     room: float = 0
-    """How much a habit of 1 would add to `beyond_chance`, for each unit of variance squared."""
+    """`beyond_chance` is expected to be this, times the habit, times the square of `variance`."""
     own_pairs: float = 0
     pairs: float = 0
 
     @property
     def variance(self) -> float:
-        share = (self.hits + 0.5) / (self.records + 1)
+        share = smoothed(self.hits, self.records)
         return share * (1 - share)
 
     @property
@@ -79,7 +79,7 @@ def by_segment(weeks: Iterable[dict[tuple[str, str], Scatter]]) -> dict[str, Sca
 
 
 def habit(groups: Iterable[Scatter], *, at_most: bool = False) -> float:
-    """What these groups show, pulled toward a typical value while they show little. Zero if nobody has a colleague.
+    """How much these groups' clinicians differ: near a typical value if they are few, and 0 if each works alone.
 
     `at_most` adds a standard error, for a test that is made at every segment in every week.
     """
@@ -131,5 +131,5 @@ def is_one_clinician(weeks: Sequence[Figures], segment: str, usual: float, figur
             total += most + log(sum(exp(value - most) for value in each) / len(each))
         return total
 
-    for_all = backing(whole, (whole.count + 0.5) / (whole.of + 1))
+    for_all = backing(whole, smoothed(whole.count, whole.of))
     return max(for_one_at(percent / 100) for percent in range(2, 100, 2)) > for_all

@@ -100,7 +100,7 @@ class Judged:
 
 
 def span_of(weeks: Iterable[Judged], figure: Figure) -> Span:
-    """Of sound weeks."""
+    """Sums these weeks, which must be sound."""
     series = Series()
     for judged in weeks:
         if (rate := judged.rate_of(figure)).of:
@@ -116,13 +116,12 @@ class Verdict:
     alerts: list[Alert]
     """The line's verdict holds those of the fields too."""
     usual_weeks: list[Judged] = dataclasses.field(default_factory=list)
-    """The sound weeks before the change, or before the last week if nothing has changed."""
-    recent_weeks: list[Judged] = dataclasses.field(default_factory=list)
-    """The sound weeks after those. Each of the two holds at most a year."""
+    """The sound weeks before the change, or before the last week if nothing has changed. At most a year."""
     usual_rate: Rate | None = None
     """The level to read the last week against, in its headline figure."""
     weeks_to_learn: int = 0
     visible_rate: float | None = None
+    """The lowest rate that would raise an alert within four weeks."""
     standing_out: frozenset[str] = frozenset()
     segment_ends: dict[Alert, Week] = dataclasses.field(default_factory=dict)
     """For each `segment` alert that is over, its last week."""
@@ -134,16 +133,13 @@ class Verdict:
         return total(judged.figures for judged in self.usual_weeks)
 
     @cached_property
-    def recent(self) -> Figures:
-        return total(judged.figures for judged in self.recent_weeks)
-
-    @cached_property
     def segments(self) -> dict[str, Rate]:
         """Over the sound weeks of the last 13, in the headline figure."""
-        counts = [counts_by("segment", each.figures, self.weeks[-1].headline, each.field) for each in self._pooled]
-        known = [(hits, each.figures) for hits, each in zip(counts, self._pooled, strict=True) if hits is not None]
-        records = sum((figures.segment_records for _, figures in known), Counter[str]())
-        return rates(sum((hits for hits, _ in known), Counter[str]()), records)
+        hits, records = Counter[str](), Counter[str]()
+        for each in self._pooled:
+            if (counts := counts_by("segment", each.figures, self.weeks[-1].headline, each.field)) is not None:
+                hits, records = hits + counts, records + each.figures.segment_records
+        return rates(hits, records)
 
     @cached_property
     def segment_intervals(self) -> dict[str, tuple[float, float]]:

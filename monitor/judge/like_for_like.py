@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from monitor.judge import habits
 from monitor.judge.evidence import LEAST_WOBBLE, WOBBLE_MARGIN, Count, Series, Span, Wobble, wobble
-from monitor.rates import Z_95, log_odds, shifted, wilson
+from monitor.rates import Z_95, log_odds, shifted, smoothed, wilson
 from monitor.weeks import Week
 
 ROLLOUT_Z, MORE_AT_FIRST = 2.4, 0.5
@@ -27,9 +27,9 @@ BEARS_OUT = 0.4
 LEAST_MIXED = 0.05
 MOSTLY_TOGETHER = 0.4
 USUAL_DRIFT = 0.35
-"""In log odds. Segments that did not switch are believed as far as they can measure a drift of this size."""
+"""In log odds. The move of the segments that did not switch counts for less if its noise is large beside this."""
 SUSPECTED_Z, CLEAR_Z = 1, 2.5
-"""From the first to the second, their move goes from being chance to being a drift."""
+"""Below the first, that move is taken for chance. Above the second, it is taken for a real drift."""
 LEAST_CHANGE_OF_HABIT = 0.3
 
 
@@ -87,8 +87,7 @@ class _Average:
     rate_apart: float = 0
 
     def worth(self, wobbling: Wobble) -> float:
-        smoothed = (self.rate + self.chance / 2) / (1 + self.chance)
-        variance = smoothed * (1 - smoothed)
+        variance = Span(hits=self.rate / self.chance, records=1 / self.chance).variance
         # Beside the other side, a week's wobble is mostly shared, and drops out.
         weekly = _unsteadiness(wobbling, self.apart.values()) + WOBBLE_MARGIN * LEAST_WOBBLE * _squares(
             self.together.values()
@@ -129,7 +128,8 @@ def contrast(before: Sample, after: Sample, unswitched: Table, *, by_week: bool 
     controls = {name: weeks for name, weeks in unswitched.items() if _spans(weeks, old.apart, new.apart)}
     is_staged = bool(controls or together)
     weekly = [_without_segments({name: sample.counts[name] for name in names}) for sample in samples]
-    spans = [_net_of(_without_segments(controls), each) for each in weekly]
+    elsewhere = _without_segments(controls)
+    spans = [_net_of(elsewhere, each) for each in weekly]
     if is_staged:
         # The stricter z takes the place of the margin on wobble.
         seen = wobble(*spans)
@@ -142,7 +142,7 @@ def contrast(before: Sample, after: Sample, unswitched: Table, *, by_week: bool 
     (old_low, old_high), (new_low, new_high) = (
         wilson(min(side.rate, 1), size, z) for side, size in zip(sides, worth, strict=True)
     )
-    drift = _drift(controls, old, new) if controls else _Drift()
+    drift = _drift(elsewhere, old, new) if controls else _Drift()
     below = hypot(new.rate - new_low, old_high - old.rate, drift.chance[1])
     above = hypot(new_high - new.rate, old.rate - old_low, drift.chance[0])
     raw = new.rate - old.rate
@@ -161,7 +161,7 @@ class _Plan(NamedTuple):
 
 
 def _plan(before: Mapping[Week, Count], after: Mapping[Week, Count], by_week: bool) -> _Plan:
-    """The week of a switch holds both sides, and so does a straggler's. Neither is running both at once."""
+    """Whether both sides ran at once. Sharing only the week of a switch, or a few stray records, does not count."""
     pairs = {week: (before[week].records, after[week].records) for week in before.keys() & after.keys()}
     common = {week: _information(*sizes) for week, sizes in sorted(pairs.items())}
     sizes = [sum(count.records for count in side.values()) for side in (before, after)]
@@ -192,13 +192,13 @@ class _Drift(NamedTuple):
     """How much lower and higher than those it could be by chance."""
 
 
-def _drift(controls: Table, old: _Average, new: _Average) -> _Drift:
+def _drift(weekly: Mapping[Week, Count], old: _Average, new: _Average) -> _Drift:
     """A swing of 3 points at a hard site is one of half a point at an easy one, so the move is carried over in odds.
 
     A real drift may instead add the same points everywhere, or multiply every rate. The counts cannot tell which, so
     the clearer the move is, the more the range covers those too.
     """
-    weekly, weight = _without_segments(controls), sum(old.apart.values())
+    weight = sum(old.apart.values())
     (was, was_size), (now, now_size) = (_weighted(weekly, side.apart) for side in (old, new))
     switched = min(old.rate_apart / weight, 1)
     move = log_odds(now) - log_odds(was)
@@ -227,7 +227,7 @@ def _weighted(weekly: Mapping[Week, Count], weights: Mapping[Week, float]) -> tu
     whole = sum(weight for weight, _ in known)
     share = sum(weight * hits / records for weight, (hits, records) in known) / whole
     size = whole**2 / sum(weight**2 / records for weight, (_, records) in known)
-    return (share * size + 0.5) / (size + 1), size
+    return smoothed(share * size, size), size
 
 
 def _without_segments(table: Table) -> dict[Week, Count]:

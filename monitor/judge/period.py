@@ -232,9 +232,9 @@ def _end_in_segment(series: Verdict, alert: Alert) -> tuple[Week, Ending]:
 
 
 def _likeliest_end(series: Verdict, rise: Alert, latest: Week) -> Week:
-    """Of the weeks after which the rate is like the earlier one, that which makes the rise clearest."""
+    """The last week of a rise: the one that makes it clearest, among those followed by an ordinary rate."""
     rates = {judged.week: _rate_in(judged, rise) for judged in sound_weeks(series, rise.since, latest)}
-    # Where later weeks are known to be lower, only a rise that would be confirmed by itself prolongs it.
+    # If the rise is known to have ended, a high tail prolongs it only if that would raise an alert by itself.
     limit = WATCH_Z if latest == series.weeks[-1].week else ALERT_Z
     whole, so_far, clearness = sum(rates.values(), Rate()), Rate(), {}
     for week, rate in rates.items():

@@ -6,8 +6,9 @@ from monitor.judge.evidence import Series, Span, shift_z, support
 from monitor.judge.splits import LEAST_RECORDS, LONGEST_REFERENCE, Split, split_at
 
 SUPPORT = 7.5
+"""The log of how much likelier the latest weeks must be at the earlier rate than at the new one."""
 SUPPORT_AT_ONCE = 5.5
-"""For the run that begins straight after the alert, when spikes end and most rollbacks come."""
+"""Less is needed for a return straight after the alert, since that is when spikes end and most rollbacks come."""
 SUPPORT_AGAINST_DOUBLING = 3.0
 """The weeks behind an alert overstate the new level, so a run must also be unlike a mere doubling, or halving."""
 LIKE_Z = 1.0

@@ -101,7 +101,7 @@ class LineRule(ShiftRule):
     def _notice_saving(self) -> list[Alert]:
         first, is_complete = self._first_comparable("corrected"), self._readings[-1].is_complete
         ready = first + WEEKS_TO_RELEARN if first else self._first_judged
-        # The first look at a clear move in `corrected` decides what it is. After that only the surer sign counts.
+        # Each candidate is a move in `corrected`, and whether only the surer sign of `_is_saving` will do for it.
         clear = [move.split for move in self._moves("corrected") if abs(move.split.z) >= ALERT_Z]
         looks = [(max(clear, key=lambda split: abs(split.z)), not is_complete)] if clear else []
         if others := max(splits(self._not_alone, first, ready, ALERT_Z), key=lambda split: abs(split.z), default=None):

@@ -15,14 +15,14 @@ from monitor.judge.review import seems_unread
 from monitor.judge.shift import ALERT_Z, Reading, ShiftRule, z_among
 from monitor.judge.splits import LONGEST_REFERENCE, LONGEST_WINDOW, WEEKS_TO_LEARN, WEEKS_TO_RELEARN, Split, splits
 from monitor.judge.tracks import Track
-from monitor.rates import Rate, wilson
+from monitor.rates import Rate, smoothed, wilson
 from monitor.weeks import Week
 
 SEGMENT_Z = 3.3
 FIELD_SEGMENT_Z = 3.7
-"""Each is raised for the number of series that it applies to."""
+"""Each grows with the number of segments and fields: see `z_among`."""
 MORE_FOR_A_FALL = 0.5
-"""Good news at one segment can wait until it is surer."""
+"""Added to z for a fall, since good news at one segment is not urgent."""
 
 LEAST_RECORDS = 30
 STRICT_Z = 3
@@ -54,11 +54,8 @@ class Segments:
         in_order = [readings.get(judged.week) for judged in self._weeks]
         changed = Track(in_order, "line_changed", None)
         corrected = Track(in_order, "corrected", None, changed)
-        tracks = (
-            [corrected]
-            if all(corrected.hits[row] == hits for row, hits in changed.hits.items())
-            else [corrected, changed]
-        )
+        is_same = all(corrected.hits[row] == hits for row, hits in changed.hits.items())
+        tracks = [corrected] if is_same else [corrected, changed]
         shifts = [spell for track in tracks for spell in self._shifts(track, SEGMENT_Z, 1)]
         outliers = [spell for track in tracks for spell in self._outliers(track)]
         return self._each_once([*shifts, *outliers])
@@ -128,7 +125,7 @@ class Segments:
             judged, rows = self._weeks[row], track.last_rows(row)
             by_column, whole = track.summed(rows), sum((track.totals[each] for each in rows), Rate())
             for column, (hits, records) in enumerate(by_column):
-                elsewhere = (whole.count - hits + 0.5) / (whole.of - records + 1)
+                elsewhere = smoothed(whole.count - hits, whole.of - records)
                 if column in standing:
                     if judged.measurement.settled and (hits < BLENDS_IN * elsewhere * records or not records):
                         yield Spell(standing.pop(column), judged.week - 1)
@@ -162,7 +159,7 @@ class Segments:
         weeks = [
             self._weeks[row].figures for row, each in track.readings.items() if alert.since <= each.week <= alert.week
         ]
-        usual = (alert.before.count + 0.5) / (alert.before.of + 1)
+        usual = smoothed(alert.before.count, alert.before.of)
         is_one = not alert.is_fall and habits.is_one_clinician(weeks, alert.subject, usual, track.figure, track.field)
         return replace(alert, kind="segment", field=track.field, figure=track.figure, one_clinician=is_one)
 

@@ -20,10 +20,10 @@ from monitor.weeks import Week
 WATCH_Z = 2
 ALERT_Z = 3.1
 FURTHER_MARGIN = 0.4
-"""Added for a second move while the rate is away from its level, where the reference is short and its start a guess."""
+"""Added to z for a second move after an alert, since the reference is then short and its first week uncertain."""
 WEEKS_TO_SHOW = 4
 EVIDENCE_LEFT = 0.8
-"""A move survives the uncompared records if, at their worst, they leave this much of its z, or enough for an alert."""
+"""A move holds if this much of its z, or enough for an alert, remains when uncompared records count as changed."""
 LOOKS_FIXED_WITHIN = 1 / 3
 
 UP, DOWN = 1, -1
@@ -213,13 +213,13 @@ class ShiftRule:
             start, ready = max(start, first), max(ready, first + WEEKS_TO_RELEARN)
         if not left:
             return [Move(figure, split) for split in splits(series, start, ready, WATCH_Z, least_fall=self.alert_z)]
-        # On in the direction of the last alert, or turning, but to a level that is clearly not the earlier one.
+        # After an alert, the rate can go further the same way, or turn and stop short of the earlier level.
         earlier, least_z, way = self.earlier(figure), self.alert_z + FURTHER_MARGIN, left.last_direction
         found = [split for split in splits(series, start, ready, least_z, earlier) if split.z * way > 0]
         if figure == left.figure:
             # The weeks behind an alert were picked for being extreme, so against them ordinary ones look like a turn.
             turns = splits(series, left.last_alert + 1, left.last_alert + 1 + WEEKS_TO_RELEARN, least_z, earlier)
-            # Only the likeliest onset is asked: an earlier one mixes two levels, and makes a rollback look like a halt.
+            # Only the likeliest onset is tested. An earlier one mixes two levels, so a rollback would look partial.
             turn = min(turns, key=lambda split: split.z * way, default=None)
             if turn and turn.z * way < 0 and left.direction * shift_z(earlier, turn.window) >= self.alert_z:
                 found.append(turn)
@@ -293,7 +293,7 @@ class ShiftRule:
             self._level_start, self._ready, self.departure = fall.last_alert + 1, len(self.weeks), None
 
     def _forget_unread_weeks(self, since: Week) -> None:
-        """They would pull the baseline down. They stay if the present level or its alert rests on them."""
+        """Unread weeks would pull the baseline down. They stay only if the present level or its alert needs them."""
         first = bisect_left(self.weeks, since)
         if first > max(self._level_start, self.departure.last_alert if self.departure else 0):
             self._forget(slice(first, None))

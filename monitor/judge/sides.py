@@ -73,7 +73,7 @@ class Counted:
 
     @property
     def uncompared(self) -> float:
-        """As a share of this side's records, if every one of those weeks' fell to it."""
+        """The most that this side's share of uncompared records can be. They are not counted by release."""
         weeks = [judged.figures for judged in self.weeks]
         records = sum(
             (week.fields[self.field] if self.field else week).uncompared + week.out_of_order_changed for week in weeks

@@ -10,7 +10,7 @@ from monitor.judge.judged import POOLED_WEEKS
 from monitor.judge.saving import ABOUT_AS_FAR, headline_of
 from monitor.judge.shift import Reading
 from monitor.judge.splits import LONGEST_REFERENCE, LONGEST_WINDOW, Split
-from monitor.rates import Rate, log_odds, shifted
+from monitor.rates import Rate, log_odds, shifted, smoothed
 
 SCREENED_WINDOWS = (1, 2, 4, 8, 16)
 SCREEN_MARGIN = 0.85
@@ -114,10 +114,12 @@ class Track:
                 yield column, found
 
     def _is_apart(self, column: int, before: list[int], after: list[int], least_z: float) -> bool:
-        """A rough and quick `is_its_own`."""
+        """A quick `is_its_own` that errs toward yes, so that a rise everywhere is not followed at each segment."""
         (was, old), (now, new) = self.rates(before, column), self.rates(after, column)
-        expected = shifted(_smoothed(was), _move(old, new))
-        is_beyond = abs(signed_root(expected, 1e9, now.value, now.of)) >= SCREEN_MARGIN * least_z - LESS_AGAINST_OTHERS
+        expected = shifted(smoothed(was.count, was.of), _move(old, new))
+        is_beyond = (
+            abs(signed_root(expected, was.of, now.value, now.of)) >= SCREEN_MARGIN * least_z - LESS_AGAINST_OTHERS
+        )
         return is_beyond or bool(self.only_some_moved(before, after))
 
 
@@ -139,6 +141,7 @@ def _unsteady(hits: Sequence[int], records: Sequence[int], z: float, learning: i
             down = down - 1.2 * score - slack if down - 1.2 * score > slack else 0.0
             if up > limit or down > limit:
                 places.append(place)
+            # The past fades, since a reference reaches back only a year.
             past_hits, past_records = 0.98 * past_hits + count + 0.01, 0.98 * past_records + size + 0.02
     return places
 
@@ -177,9 +180,5 @@ def _only_some_moved(segments: list[tuple[int, int, int, int]], weeks: int) -> i
     return is_some * (1 if ratio > 1 else -1)
 
 
-def _smoothed(rate: Rate) -> float:
-    return (rate.count + 0.5) / (rate.of + 1)
-
-
 def _move(old: Rate, new: Rate) -> float:
-    return log_odds(_smoothed(new)) - log_odds(_smoothed(old))
+    return log_odds(smoothed(new.count, new.of)) - log_odds(smoothed(old.count, old.of))

@@ -1,7 +1,7 @@
 """Do some weeks lie clearly above or below the weeks before them?"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from operator import itemgetter
 from typing import Literal, NamedTuple
@@ -18,8 +18,8 @@ MORE_IF_OVER = 0.4
 NEARLY_ALWAYS = 0.7
 
 
-def trend(earlier: Sequence[Rate], later: Sequence[Rate]) -> Trend | None:
-    """Each is a list of weekly rates. None if either has no records."""
+def trend(earlier: Iterable[Rate], later: Iterable[Rate]) -> Trend | None:
+    """Each is a run of weekly rates. None if either has no records."""
     return trend_of_spans(*(Series(rate for rate in rates if rate.of).span() for rates in (earlier, later)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from monitor.config import Config, WatchedField
 from monitor.figures import Measurement
-from monitor.judge.judged import Judged, Status, Verdict
+from monitor.judge.judged import Judged, Verdict
 from monitor.judge.scorer import POOLED_WEEKS
 from monitor.judge.segments import Segments, Spell
 from monitor.judge.shift import ALERT_Z, Reading, z_among
@@ -14,8 +14,6 @@ from monitor.judge.splits import WEEKS_TO_LEARN, WEEKS_TO_RELEARN
 from monitor.judge.walk import FieldWalk, LineWalk
 from monitor.rates import Rate
 from monitor.weeks import Week
-
-__all__ = ["Judged", "Status", "Verdict", "judge"]
 
 CAUTION_FOR_FIELDS = 4
 

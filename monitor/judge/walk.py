@@ -46,7 +46,7 @@ class Walk:
         self._broken_since: Week | None = None
 
     def verdict(self, weeks: list[Judged], alerts: list[Alert]) -> Verdict:
-        """Where this walk ended, under the weeks and alerts of all the walks."""
+        """The verdict on the last week. `weeks` and `alerts` include those of the earlier walks."""
         if not self.weeks:
             return Verdict(weeks, alerts)
         last, shift = self.weeks[-1], self._shift
@@ -58,15 +58,8 @@ class Walk:
         is_early = not last.since and len(self.weeks) <= LEAST_EARLIER_WEEKS
         if self._stated and last.headline == "corrected" and (is_early or not usual):
             usual_rate = self._stated
-        return Verdict(
-            weeks,
-            alerts,
-            usual,
-            [judged for week, judged in sound.items() if week >= turn][-LONGEST_REFERENCE:],
-            usual_rate,
-            shift.weeks_to_learn,
-            shift.visible_rate(last.rate.of) if last.status == "steady" else None,
-        )
+        visible_rate = shift.visible_rate(last.rate.of) if last.status == "steady" else None
+        return Verdict(weeks, alerts, usual, usual_rate, shift.weeks_to_learn, visible_rate)
 
     def _levels(self, figure: Figure) -> list[Rate]:
         """What the order-of-magnitude check holds the next week against."""
@@ -78,7 +71,7 @@ class Walk:
         return [span.rate for span in (earlier, level) if span.weeks] + [self._learnt[figure]]
 
     def _learn(self, figure: Figure) -> None:
-        """Just after a shift the last level stands in, so that a reading which breaks then is still caught."""
+        """Keep the last level that lasted. Just after a shift, the order-of-magnitude check has no other."""
         level = self._shift.level(figure)
         if level.weeks >= LEAST_EARLIER_WEEKS and level.hits >= LEAST_CHANGES_FOR_A_BASELINE:
             self._learnt[figure] = level.rate
@@ -225,18 +218,9 @@ class FieldWalk(Walk):
             self.alerts += [replace(alert, field=self._name) for alert in self._shift.add(reading)]
             self._learn("line_changed")
         baseline = levels[0] if levels else None
-        self._finish(
-            Judged(
-                measurement,
-                "learning",
-                faults,
-                line.excluded,
-                line.usual_records,
-                baseline,
-                field=self._name,
-                unread_since=line.unread_since,
-            )
-        )
+        judged = Judged(measurement, "learning", faults, line.excluded, line.usual_records, baseline, field=self._name)
+        judged.unread_since = line.unread_since
+        self._finish(judged)
 
     def _faults(self, line: Judged, reading: Reading, levels: Sequence[Rate]) -> tuple[Fault, ...]:
         name, seen = self._name, reading.rates["line_changed"]
@@ -251,7 +235,7 @@ class FieldWalk(Walk):
         return (Fault("field_far_from_usual", seen, levels[0], name),) if is_far else ()
 
     def _found_less(self, figures: Figures) -> Fault | None:
-        """Low weeks are kept apart until they end, so that a slow collapse never becomes the usual."""
+        """A run of low weeks joins the usual share only once it is over, or a slow collapse would go unseen."""
         field, usual = figures.fields[self._name], self._found
         found = Rate(field.found, field.sampled - field.unreadable)
         has_past = len(self._shift.weeks) >= LEAST_EARLIER_WEEKS and usual.count

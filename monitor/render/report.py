@@ -7,9 +7,9 @@ from pathlib import Path
 
 from monitor.config import Config
 from monitor.judge.alerts import Alert
+from monitor.judge.judged import Judged, Verdict
 from monitor.judge.period import Period
 from monitor.judge.releases import Release, gone_out
-from monitor.judge.verdict import Judged, Verdict
 from monitor.ledger.reported import Reported
 from monitor.measure.rewrites import Rewrites
 from monitor.rates import Rate

@@ -53,6 +53,15 @@ def test_fields_shows_a_trend(clinic):
     ]
 
 
+def test_fields_shows_a_spike_that_is_over(clinic):
+    clinic.weeks("2026-W33", [2] * 8, records=40)
+    clinic.weeks("2026-W33", [0] * 8, records=4, save={"rest": "Dry cough."})
+    clinic.weeks("2026-W36", [0] * 2, records=30, save={"rest": "Dry cough."})
+    assert clinic.json("fields", "--week", WEEK)["fields"][0]["trend"] == "spike"
+    shown = clinic.cli("fields", "--week", WEEK).stdout
+    assert ("spiked" in shown, "68 of 148" in shown, "otherwise 24 of 264" in shown) == (True, True, True)
+
+
 def test_the_report_gives_the_share_of_corrections_after_the_horizon(clinic):
     clinic.weeks("2026-W33", [3] * 8, records=30)
     clinic.week("2026-W34", 3, 3, after=timedelta(days=9))
