@@ -32,7 +32,7 @@ spec:
             seccompProfile: { type: RuntimeDefault }
           containers:
             - name: monitor
-              image: registry.example.org/correction-monitor:0.2.0
+              image: registry.example.org/correction-monitor:0.3.0
               args: [run]
               envFrom:
                 - secretRef: { name: correction-monitor }
