@@ -29,7 +29,7 @@ def seems_unread(before: Sequence[Figures], after: Sequence[Figures], holds: Pic
     """Whether more drafts go unread in the later weeks."""
     old, new = ([week.review for week in side] for side in (before, after))
     knows_clinicians = any(week.clinicians for week in after)
-    return _is_less_read(old, new, holds) or (not knows_clinicians and _is_signed_in_batches(old, new, holds))
+    return _is_less_read(old, new, holds) or (not knows_clinicians and _batch_signing_z(old, new, holds) >= WATCH_Z)
 
 
 def _is_less_read(before: Sequence[Review], after: Sequence[Review], holds: Picks = (None, None)) -> bool:
@@ -41,8 +41,8 @@ def _is_less_read(before: Sequence[Review], after: Sequence[Review], holds: Pick
     return not old or now.count >= NEARLY_ALL * new or chance_z(Rate(was.count, old), Rate(now.count, new)) >= WATCH_Z
 
 
-def _is_signed_in_batches(before: Sequence[Review], after: Sequence[Review], holds: Picks = (None, None)) -> bool:
-    """More drafts are untouched, and many more are first saved long after they were written.
+def _batch_signing_z(before: Sequence[Review], after: Sequence[Review], holds: Picks = (None, None)) -> float:
+    """How clearly a rise in untouched drafts comes with many more first saves long after the draft.
 
     That is all that shows of batch signing when the config does not say who saved. Better drafts can do both too,
     since an untouched draft has no early autosave, so the late saves must outnumber those that this would explain.
@@ -50,7 +50,7 @@ def _is_signed_in_batches(before: Sequence[Review], after: Sequence[Review], hol
     before, after = ([each for each in side if each.records] for side in (before, after))
     was, now = (_share("untouched", side, own) for side, own in zip((before, after), holds, strict=True))
     if not (was.of and now.of) or now.value - was.value < LEAST_RISE:
-        return False
+        return 0
     usual_wait = median(sum((each.first_save_seconds for each in before), Counter[int]())) or 0
     cut = max(LATE_TIMES_MEDIAN * usual_wait, LATE_SECONDS)
 
@@ -59,11 +59,11 @@ def _is_signed_in_batches(before: Sequence[Review], after: Sequence[Review], hol
 
     # Times are not kept by release, so weeks that hold both releases show nothing of the earlier one.
     if not (before := [week for week in before if not any(week is each for each in after)]):
-        return False
+        return 0
     old, new = (Series(map(late, side)).span() for side in (before, after))
     gained = (now.value - was.value) * now.of / new.records
     explained = old.share + gained * min(old.share / max(_share("untouched", before).value, LEAST_RISE), 1)
-    return new.share - old.share >= gained / 2 and shift_z(old.at_share(min(explained, 1)), new) >= ALERT_Z
+    return shift_z(old.at_share(min(explained, 1)), new) if new.share - old.share >= gained / 2 else 0
 
 
 def _share(name: str, weeks: Sequence[Review], holds: Holds | None = None) -> Rate:
@@ -82,6 +82,7 @@ class ReviewRule:
 
     def __init__(self, knows_clinicians: bool) -> None:
         self._reviews: dict[Week, Review] = {}
+        self._may_be_batches = False
         self._shifts = {
             name: ShiftRule("corrected", WEEKS_TO_RELEARN, REVIEW_Z, partial(self._is_unread, name))
             for name in (["quick"] if knows_clinicians else ["quick", "untouched"])
@@ -93,12 +94,12 @@ class ReviewRule:
 
     @property
     def may_be_unread(self) -> bool:
-        return any(each.departure or each.rise for each in self._shifts.values())
+        return self._may_be_batches or any(each.departure or each.rise for each in self._shifts.values())
 
     def add(self, week: Week, review: Review, is_complete: bool) -> list[Alert]:
         if not review.records:
             return []
-        self._reviews[week], was_unread = review, self.unread_since
+        self._reviews[week], self._may_be_batches, was_unread = review, False, self.unread_since
         rises = [
             replace(alert, kind="review", in_batches=name == "untouched")
             for name, shift in self._shifts.items()
@@ -111,4 +112,8 @@ class ReviewRule:
         if split.change < LEAST_RISE:
             return False
         before, after = ([self._reviews[week] for week in side] for side in split.sides(self._shifts[name].weeks))
-        return _is_less_read(before, after) if name == "quick" else _is_signed_in_batches(before, after)
+        if name == "quick":
+            return _is_less_read(before, after)
+        z = _batch_signing_z(before, after)
+        self._may_be_batches |= z >= WATCH_Z
+        return z >= ALERT_Z

@@ -94,6 +94,7 @@ def signed(corrected, untouched, late):
 
 LATE_SAVES = {
     "signed in batches": (signed(30, 80, 8), signed(9, 135, 112), ["review"]),
+    "signed in batches, by people who were often late already": (signed(30, 80, 40), signed(9, 135, 100), ["review"]),
     "better drafts": (signed(30, 80, 8), signed(9, 135, 8), ["rate_down"]),
     "better drafts, where untouched ones wait for signing": (signed(30, 50, 50), signed(9, 110, 110), ["rate_down"]),
     "read as closely, but later": (signed(30, 80, 8), signed(30, 80, 112), []),
