@@ -217,7 +217,10 @@ def _drift(weekly: Mapping[Week, Count], old: _Average, new: _Average) -> _Drift
     in_odds, added = carried(move), weight * (now - was)
     multiplied = weight * (min(switched * now / was, 1) - switched)
     possible = [likeliest + clearness * (each - likeliest) for each in (in_odds, added, multiplied)]
-    chance = likeliest - carried(believed * move - margin), carried(believed * move + margin) - likeliest
+    # Carried over point for point, the move brings its noise at full size too.
+    in_points = clearness * weight * Z_95 * sqrt(noise + wobbling) * was * (1 - was)
+    lower, higher = (abs(carried(believed * move + way * margin) - likeliest) for way in (-1, 1))
+    chance = (lower, max(higher, in_points)) if move > 0 else (max(lower, in_points), higher)
     return _Drift(min(possible[0], added, key=abs), min(possible), max(possible), chance)
 
 

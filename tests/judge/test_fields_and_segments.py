@@ -163,6 +163,10 @@ ROLLOUTS = {
         {"rate": lambda week, site, release: hard_sites()(week, site, release) + 0.1 * (week >= 14)},
         "no_clear_change",
     ),
+    "equal at easy sites, while every site gains ten points": (
+        {"rate": lambda week, site, _: (0.04 if site < 3 else 0.25) + 0.1 * (week >= 14)},
+        "no_clear_change",
+    ),
     "worse at easy sites, while the hard ones swing": (
         {"rate": lambda week, site, release: 0.1 if release == "v2" else 0.04 if site < 3 else 0.2 + week % 4 / 20},
         "higher",
