@@ -19,7 +19,7 @@ def fields(
     as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:
-    """Rank the parts of the note by how often people rewrote them, and print the settings that watch them."""
+    """Rank the parts of the note by how often people rewrote them."""
     with monitoring(config_path, as_of) as clinic:
         from monitor.arguments import finished_week
         from monitor.cli.showing import show_section

@@ -34,6 +34,7 @@ LOOK_BACK = timedelta(days=1)
 """How far before a draft to look for a save that a wrong clock has put there."""
 
 _QUICK, _LOOK_BACK = QUICK // MICROSECOND, LOOK_BACK // MICROSECOND
+_QUARTER_HOUR = 900 * SECOND  # Midnight falls on one in every time zone.
 _kind = lru_cache(maxsize=2000)(correction_kind)
 
 
@@ -96,13 +97,15 @@ class Record:
         times = self.timeline.times
         return (times[self.roles.saves[0]] - times[self.roles.finished]) / SECOND
 
-    def is_quick(self, clinicians_other_saves: Iterable[Instant]) -> bool:
+    def is_quick(self, clinicians_other_saves: Sequence[Instant]) -> bool:
         """Untouched, and last saved just after the draft was finished or just after its clinician's previous record."""
         if not self.is_untouched:
             return False
         times = self.timeline.times
-        earlier = (times[self.roles.finished], *clinicians_other_saves)
-        return any(0 <= times[self.roles.saves[-1]] - time <= _QUICK for time in earlier)
+        last = times[self.roles.saves[-1]]
+        if last - times[self.roles.finished] <= _QUICK:
+            return True
+        return bool(clinicians_other_saves) and any(0 <= last - time <= _QUICK for time in clinicians_other_saves)
 
     def texts(self, place: int) -> Texts:
         """The texts of one version. The record must have been read with every text."""
@@ -119,6 +122,7 @@ class Definition:
         self._compare = partial(self.reader.compare, anything=True) if every_change else self.reader.compare
         self._horizon = (horizon or config.history.horizon) // MICROSECOND
         self._undecoded = Change(unreadable=self.reader.field_names)
+        self._day_of = lru_cache(maxsize=1000)(lambda at: moment(at * _QUARTER_HOUR).astimezone(config.timezone).date())
         self._labelled = tuple(field.name for field in config.fields if not field.column)
 
     def follow(self, timelines: Iterable[Timeline], start: datetime, end: datetime) -> Iterator[Record]:
@@ -150,7 +154,7 @@ class Definition:
             return UNDONE
         if self._config.history.name:
             return NONE
-        return _kind(before, final, moment(record.drafted_at).astimezone(self._config.timezone).date())
+        return _kind(before, final, self._day_of(record.drafted_at // _QUARTER_HOUR))
 
     def _compare_saves(self, record: Record, texts: Sequence[Texts | None]) -> None:
         for place in record.roles.saves:

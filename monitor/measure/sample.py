@@ -1,22 +1,23 @@
 """The counts that need unchanged notes read too. They come from a sample of each week, drawn by a hash of the id."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import partial
+from functools import lru_cache, partial
+from operator import itemgetter
 from typing import NamedTuple
 
 from monitor.config import Config
 from monitor.dates import line_form
-from monitor.figures import WAIT_SECONDS, FieldFigures, Figures, Group, Review, total
+from monitor.figures import WAIT_SECONDS, FieldFigures, Figures, Group, total
 from monitor.measure.definition import QUICK, Definition, Record
 from monitor.measure.meter import Meter
 from monitor.measure.tally import kept_minutes
 from monitor.notes import Reader, UnreadableNoteError, describe_edit, gained_text, is_ciphertext
-from monitor.source.versions import SECOND, Instant, Timeline, instant
+from monitor.source.versions import SECOND, Instant, Texts, Timeline, instant
 
 MOST_A_WEEK = 500
 MOST_REVIEWED_WHOLE = 2000
@@ -30,7 +31,6 @@ CloseSaves = dict[tuple[str, str], list[Instant]]
 class Reading(NamedTuple):
     """What one sampled record showed. `gained` is note text, so only the number of equal ones is kept."""
 
-    lot: float
     counts: tuple[str, ...]
     """The names of the figures that it adds one to."""
     form: str | None = None
@@ -38,12 +38,18 @@ class Reading(NamedTuple):
     gained: str = ""
 
 
+_reading = lru_cache(maxsize=1000)(Reading)  # Most are alike, and so take no memory of their own.
+
+
 @dataclass
 class Sampled:
     """What one process found in one week."""
 
     figures: Figures
-    readings: list[Reading] = field(default_factory=list)
+    readings: list[tuple[float, Reading]] = field(default_factory=list)
+    """Each after its record's lot."""
+    reviews: dict[tuple[str, str, bool, bool], int] = field(default_factory=partial(defaultdict, int))
+    """Records by segment, release, whether untouched and whether quick."""
 
 
 def share_of(records: int, most: int = MOST_A_WEEK) -> float:
@@ -75,45 +81,62 @@ def _sample_part(
 ) -> list[Sampled]:
     definition, edges = Definition(config, every_change=True), [instant(bound) for bound in bounds]
     weeks = [Sampled(Figures(fields={each.name: FieldFigures() for each in config.fields})) for _ in sizes]
+    shares = [
+        (_reviewed_share(size), share_of(size), 1 if size <= MOST_A_WEEK else share_of(size, FIELDS_A_WEEK))
+        for size in sizes
+    ]
+    texts = len(config.history.text_columns)
     for record in definition.follow(timelines, bounds[0], bounds[-1]):
         place = bisect_right(edges, record.drafted_at) - 1
-        week, size, lot = weeks[place], sizes[place], record.timeline.lot
+        week, lot = weeks[place], record.timeline.lot
+        reviewed, read, fields_read = shares[place]
         # A record can be drawn for a week in which the AI only regenerated it.
-        if lot <= _reviewed_share(size):
-            _add_review(week.figures.review, record, close_saves)
-        if lot <= share_of(size):
-            week.readings.append(_read(config, definition.reader, record, edges[place + 1]))
-            if config.fields and (size <= MOST_A_WEEK or lot <= share_of(size, FIELDS_A_WEEK)):
+        if lot <= reviewed:
+            _add_review(week, record, close_saves)
+        if lot <= read:
+            week.readings.append((lot, _read(config, texts, definition.reader, record, edges[place + 1])))
+            if lot <= fields_read and config.fields:
                 _add_fields(week.figures.fields, definition.reader, record)
     return weeks
 
 
 def _figures_of(parts: Sequence[Sampled]) -> Figures:
-    figures = total(part.figures for part in parts)
-    readings = sorted((each for part in parts for each in part.readings), key=lambda each: each.lot)[:MOST_A_WEEK]
-    for name, records in Counter(name for each in readings for name in each.counts).items():
-        setattr(figures, name, records)
-    figures.sampled = len(readings)
-    figures.form_records.update(each.form for each in readings if each.form)
-    figures.form_corrected.update(each.form for each in readings if each.form and each.is_corrected)
-    figures.stamped = max(Counter(each.gained for each in readings if each.gained).values(), default=0)
+    figures, gained = total(part.figures for part in parts), Counter[str]()
+    lowest = sorted((each for part in parts for each in part.readings), key=itemgetter(0))[:MOST_A_WEEK]
+    figures.sampled = len(lowest)
+    for reading, records in Counter(map(itemgetter(1), lowest)).items():
+        for name in reading.counts:
+            setattr(figures, name, getattr(figures, name) + records)
+        if reading.form:
+            figures.form_records[reading.form] += records
+            if reading.is_corrected:
+                figures.form_corrected[reading.form] += records
+        if reading.gained:
+            gained[reading.gained] += records
+    figures.stamped = max(gained.values(), default=0)
+    review = figures.review
+    for part in parts:
+        for (segment, release, is_untouched, is_quick), records in part.reviews.items():
+            group = Group(segment, release)
+            review.group_records[group] += records
+            if is_untouched:
+                review.group_untouched[group] += records
+            if is_quick:
+                review.group_quick[group] += records
+    review.records, review.untouched = review.group_records.total(), review.group_untouched.total()
+    review.quick = review.group_quick.total()
     return figures
 
 
-def _add_review(review: Review, record: Record, close_saves: CloseSaves) -> None:
-    group = Group(*record.cell[:2])
-    review.records += 1
-    review.group_records[group] += 1
-    if not (saves := record.roles.saves):
-        return
-    review.first_save_seconds[_kept_seconds(record.seconds_to_first_save)] += 1
-    if record.is_untouched:
-        review.untouched += 1
-        review.group_untouched[group] += 1
-        last_saver = record.timeline.authors.clinicians[saves[-1]]
-        if record.is_quick(close_saves.get((record.timeline.record_id or "", last_saver or ""), ())):
-            review.quick += 1
-            review.group_quick[group] += 1
+def _add_review(week: Sampled, record: Record, close_saves: CloseSaves) -> None:
+    is_untouched = is_quick = False
+    if saves := record.roles.saves:
+        week.figures.review.first_save_seconds[_kept_seconds(record.seconds_to_first_save)] += 1
+        if is_untouched := record.is_untouched:
+            timeline = record.timeline
+            key = timeline.record_id or "", timeline.authors.clinicians[saves[-1]] or ""
+            is_quick = record.is_quick(close_saves.get(key, ()))
+    week.reviews[record.cell.segment, record.cell.release, is_untouched, is_quick] += 1
 
 
 def _kept_seconds(seconds: float) -> int:
@@ -122,21 +145,22 @@ def _kept_seconds(seconds: float) -> int:
     return WAIT_SECONDS[bisect_left(WAIT_SECONDS, seconds)]
 
 
-def _read(config: Config, reader: Reader, record: Record, week_end: Instant) -> Reading:
-    lot, saves, counts = record.timeline.lot, record.roles.saves, list[str]()
+def _read(config: Config, texts: int, reader: Reader, record: Record, week_end: Instant) -> Reading:
+    saves = record.roles.saves
+    counts: list[str] = []
     if saves and record.timeline.times[saves[0]] < week_end:
         counts.append("saved_in_week")
     try:
         draft = record.texts(record.roles.finished)
-        if any(map(is_ciphertext, draft[: len(config.history.text_columns)])):
+        if any(map(is_ciphertext, draft[:texts])):
             counts.append("ciphertext")
         line, found_by = reader.find(draft)
         if record.uncompared:
-            return Reading(lot, (*counts, "unreadable"))
-        if line and _is_masked(reader, record, line):
+            return _reading((*counts, "unreadable"))
+        if line and not record.changes and _is_masked(reader, draft, line):
             counts.append("masked")
     except UnreadableNoteError:
-        return Reading(lot, (*counts, "unreadable"))
+        return _reading((*counts, "unreadable"))
     changes = record.line_changes
     saved_line = changes[-1][1].after if changes else line
     if line:
@@ -147,13 +171,12 @@ def _read(config: Config, reader: Reader, record: Record, week_end: Instant) -> 
             counts += ("found_when_saved",) if line else ("found_when_saved", "gained_line")
     form = line_form(line) if line and not config.history.name else None
     gained = gained_text(changes[0][1].before, saved_line) if changes else ""
-    return Reading(lot, tuple(counts), form, bool(record.corrections), gained)
+    return _reading(tuple(counts), form, bool(record.corrections), gained)
 
 
-def _is_masked(reader: Reader, record: Record, line: str) -> bool:
-    """Whether the line and all the rest are one value, which no version changes."""
-    draft = record.texts(record.roles.finished)
-    if record.changes or sum(text.count(line) for text in draft if text) < 2:
+def _is_masked(reader: Reader, draft: Texts, line: str) -> bool:
+    """Whether the line and all the rest are one value."""
+    if "\n".join(filter(None, draft)).count(line) < 2:
         return False
     return {section.text for section in reader.sections(draft) if section.text} == {line}
 

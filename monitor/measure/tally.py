@@ -1,7 +1,7 @@
 """The exact counts: every record of every week."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -50,8 +50,10 @@ class Tally:
     cells: dict[Cell, Counts] = field(default_factory=dict)
     clinicians: dict[tuple[str, str, str], Counts] = field(default_factory=dict)
     """By clinician, segment and release."""
-    delays: Counter[tuple[int, str, int]] = field(default_factory=Counter)
+    delays: dict[tuple[int, str, int], int] = field(default_factory=partial(defaultdict, int))
     """By place in the counts, release and minutes."""
+    corrections: dict[tuple[str, str, str, int], int] = field(default_factory=partial(defaultdict, int))
+    """By the parts of a Correction."""
 
 
 def tally(meter: Meter, bounds: Sequence[datetime]) -> list[Tally]:
@@ -98,6 +100,7 @@ def figures_of(week: Tally) -> Figures:
     delays = {CHANGED: figures.delays} | {place: each.delays for place, each in fields}
     for (place, release, minutes), records in week.delays.items():
         delays[place][Delay(release, minutes)] = records
+    figures.corrections.update({Correction(*parts): records for parts, records in week.corrections.items()})
     figures.last_draft_minute = -((week.start - week.last_draft) // MINUTE)
     figures.first_drafts.update(FirstDraft(name, int(moment(at).timestamp())) for name, at in week.first_drafts.items())
     return figures
@@ -152,22 +155,24 @@ def _tally_part(config: Config, bounds: Sequence[datetime], timelines: Iterator[
 def _count_changes(week: Tally, definition: Definition, record: Record, places: dict[str | None, int]) -> list[int]:
     """Returns the places of the counts that this record adds to."""
     totals, cell, times, drafted_at = week.totals, record.cell, record.timeline.times, record.drafted_at
-    totals.uncompared += record.uncompared
     counted: list[int] = []
+    unreadable: tuple[str, ...] = ()
     for save, change in record.changes:
         minutes = kept_minutes(times[save] - drafted_at)
+        unreadable += change.unreadable
         for name in (None, *change.fields) if change.line else change.fields:
             if (place := places[name]) not in counted:
                 counted.append(place)
                 week.delays[place, cell.release, minutes] += 1
-    if unreadable := [name for _, change in record.changes for name in change.unreadable]:
+    if unreadable or record.uncompared:
+        totals.uncompared += record.uncompared
         for name in set(unreadable):
             totals.fields[name].uncompared += 1
     if corrections := record.corrections:
         counted.append(CORRECTED)
         within = kept_minutes(times[corrections[0][0]] - drafted_at)
         totals.edits += len(corrections)
-        totals.corrections[Correction(cell.release, cell.rule, definition.correction_kind(record), within)] += 1
+        week.corrections[cell.release, cell.rule, definition.correction_kind(record), within] += 1
     return counted
 
 
@@ -177,7 +182,10 @@ def _merge(week: Tally, other: Tally) -> None:
         week.first_drafts[release] = min(time, week.first_drafts.get(release, time))
     add_counts(week.cells, other.cells)
     add_counts(week.clinicians, other.clinicians)
-    week.delays.update(other.delays)
+    for key, records in other.delays.items():
+        week.delays[key] += records
+    for parts, records in other.corrections.items():
+        week.corrections[parts] += records
 
 
 def add_counts(whole: dict[Key, Counts], part: dict[Key, Counts]) -> None:

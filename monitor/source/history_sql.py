@@ -139,7 +139,8 @@ class HistorySql:
 
     def _records(self, selection: Selection, selected: Composable) -> Composable:
         history, texts = self.history, [alias for _, alias in self._texts]
-        sent = "{0}" if selection.with_every_text else "CASE WHEN {0}[1] <> ANY ({0}) THEN {0} END"
+        # A text that never varies is sent once, or not at all.
+        sent = "CASE WHEN {0}[1] <> ANY ({0}) THEN {0} " + ("ELSE {0}[1:1] END" if selection.with_every_text else "END")
         counts = history.sequence and self.relation.type_of(history.sequence) in COUNTING_TYPES
         sequences = "array_agg(sequence)" if counts else "array_agg(sequence::text)"
         of_a_person = _author(PERSON, clinician=bool(history.clinician), names=history.first_version_is_ai)

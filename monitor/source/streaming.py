@@ -55,8 +55,10 @@ class Queried:
         with cursor_of_instants(connection) as cursor, closing(cursor.stream(self.statement, size=at_once)) as rows:  # type: ignore[type-var]
             for signature, times, sequences, record_id, lot, copies, *columns in rows:
                 if any(columns):
-                    if None in columns:
-                        columns = [column or [None] * len(times) for column in columns]
+                    for column in columns:
+                        if not column or len(column) == 1:
+                            columns = [each if each and each[1:] else (each or [None]) * len(times) for each in columns]
+                            break
                     yield Timeline(_authors(signature), times, sequences, [*zip(*columns)], record_id, lot)  # noqa: B905
                 elif copies:
                     yield from _copies(signature, times[0], times[1], copies)
