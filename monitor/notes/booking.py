@@ -6,6 +6,7 @@ about a past visit, a test or another carer. Patterns are written for lower case
 
 from enum import IntEnum
 from functools import lru_cache
+from html import unescape
 
 from monitor.dates.vocabulary import Pattern
 from monitor.notes.normal import fold
@@ -98,18 +99,18 @@ _JAPANESE_TEST = Pattern(
 )
 _JAPANESE_HERE = Pattern("当[科院]|再診|次回")
 
-# Every English cue, and every time, holds one of these. Looking for them is far quicker than any pattern.
-_IN_A_CUE = (
-    *("follow", "f/u", "fu", "rtc", "rto", "tc", "opa", "r/v", "rv", "rev", "return", "check", "recall", "assess"),
-    *("eval", "examin", "visit", "back", "again", "come", "see", "appoint", "appt", "apt", "catch", "f2f"),
-    *("clinic", "book", "reconvene", "touch base"),
+# Every English cue holds one of these words, and every time one of these pieces. They are far quicker to look for.
+_WORD_OF_A_CUE = Pattern(
+    r"follow|f/?up?\b|f2f|r(?:t[co]\b|/?v\b|ev(?:iew|\b)|eturn|ecall|econvene|e-?(?:check|assess|eval|examin|visit|book))",
+    r"tc[abi]\b|touch|opa\b|b(?:ack|ook)\b|c(?:ome\b|linic\b|heck|atch)|see(?:n|ing)?\b|a(?:gain\b|ppoint|pp?t\b)|visit",
+    before="[^a-z]",
 )
 _IN_A_TIME = (
     *"0123456789",
     *("day", "week", "wk", "month", "year", "morrow", "fortnight", "annual", "hours", "spring", "summer", "autumn"),
     *("fall", "winter", "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"),
 )
-_MARKUP = Pattern(r"<[^<>]*+>|&#?\w+;")
+_TAG = Pattern(r"<[^<>]*+>")
 
 
 class Booking(IntEnum):
@@ -120,12 +121,14 @@ class Booking(IntEnum):
 
 def may_book(text: str) -> bool:
     """False only if no sentence of the text could book a visit. It may be text as stored, markup and all."""
-    text = fold(text).lower()
-    if "<" in text or "&" in text:
-        text = _MARKUP.regex.sub(" ", text) + text
+    text = f" {fold(unescape(text) if '&' in text else text).lower()}"
+    if "<" in text:
+        text = _TAG.regex.sub("", text) + text
+    if "_" in text or "\\" in text:
+        text = text.replace("_", " ").replace("\\", "")
     if not text.isascii() and _JAPANESE_CUE.within(text):
         return True
-    return any(map(text.__contains__, _IN_A_CUE)) and any(map(text.__contains__, _IN_A_TIME))
+    return _WORD_OF_A_CUE.within(text) and any(map(text.__contains__, _IN_A_TIME))
 
 
 @lru_cache(maxsize=512)

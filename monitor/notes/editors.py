@@ -55,8 +55,9 @@ def editor_html(value: Any) -> str | None:
 
 
 def _text(text: str, marks: Any = ()) -> str:
-    html = escape(text, quote=False).replace("\n", "<br>")
-    for tag in sorted({_MARKS[mark] for mark in marks if mark in _MARKS}):
+    html = escape(text, quote=False) if "&" in text or "<" in text or ">" in text else text
+    html = html.replace("\n", "<br>")
+    for tag in sorted({_MARKS[mark] for mark in marks if mark in _MARKS}) if marks else ():
         html = f"<{tag}>{html}</{tag}>"
     return html
 
@@ -66,12 +67,14 @@ def _tree(node: Node) -> str:
     if isinstance(text := node.get("text"), str):
         if "marks" in node:
             return _text(text, [mark["type"] for mark in node["marks"] or ()])
-        bits = int(node.get("format") or 0)
-        return _text(text, [mark for bit, mark in _LEXICAL_FORMATS.items() if bits & bit] if bits else ())
+        bits = node.get("format")
+        return _text(text, [mark for bit, mark in _LEXICAL_FORMATS.items() if int(bits) & bit] if bits else ())
+    inner = "".join(map(_tree, node.get("content") or node.get("children") or ()))
+    if node["type"] == "paragraph":
+        return f"<p>{inner}</p>"
     kind, attributes = node["type"].lower().replace("_", "").replace("-", ""), node.get("attrs") or node
     if kind in ("hardbreak", "linebreak"):
         return "<br>"
-    inner = "".join(map(_tree, node.get("content") or node.get("children") or ()))
     tag = _TAGS.get(kind, "p" if kind == "paragraph" else "div")
     if kind in ("heading", "list"):
         tag = escape(node.get("tag") or f"h{attributes.get('level', 1)}")

@@ -5,7 +5,8 @@ or a bare label. So no labelled value runs on into another block.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from html import unescape
 
 from monitor.notes.normal import INVISIBLE, fold
 
@@ -31,6 +32,7 @@ _LAST_PARAGRAPH = [
     re.compile(f"(?s:.*){each}").match
     for each in (rf"\n(?:\r?\n{_PARAGRAPH}|(?=【|#++ ))", rf"</(?:p|div|ul|ol)>\s*+{_HTML_PARAGRAPH}")
 ]
+_may_be_a_letter = re.compile(r"&(?!(?:amp|nbsp|[lg]t|quot|[lr][sd]quo|[mn]dash|#39|#x27|#160);)#?\w+;").search
 _LABEL_END = re.compile(r"[:：】]|</h\d>")
 _LABEL_ROW = 160
 
@@ -45,15 +47,17 @@ class Names:
         self._may_be_disguised = re.compile(rf"[Ａ-Ｚａ-ｚ{digits}{INVISIBLE}\u0300-\u036f\u3099\u309a]").search
         for name in names:
             first, *later = re.findall(r"[^\W_]+", fold(name).lower()) or [""]
-            letters = [first[:4], *first[4:], *"".join(later)]
-            patterns.append((name.isascii(), _GAP.join(letters) + (_HAS_NO_TEXT if reaching_on else _NOT_PROSE)))
+            # Fixed letters at the start make the search far quicker. Editors often divide Japanese among tags.
+            whole = 4 if first < "\u3000" else 1
+            letters = [first[:whole], *first[whole:], *"".join(later)]
+            pattern = _GAP.join(letters) + (_HAS_NO_TEXT if reaching_on else _NOT_PROSE)
+            patterns.append(("".join(letters).isascii(), pattern))
         self._for_any = [re.compile(pattern).search for _, pattern in patterns]
         self._for_ascii = [re.compile(pattern).search for is_ascii, pattern in patterns if is_ascii]
 
     def may_be_in(self, text: str) -> bool:
-        is_ascii = text.isascii()
-        lowered = (text if is_ascii or not self._may_be_disguised(text) else fold(text)).lower()
-        searches = self._for_ascii if is_ascii else self._for_any
+        lowered = text.lower() if text.isascii() and "&" not in text else self._undisguised(text)
+        searches = self._for_ascii if lowered.isascii() else self._for_any
         for search in searches:
             if search(lowered):
                 if search is not searches[0]:  # The name that was found is the likeliest next time.
@@ -63,18 +67,22 @@ class Names:
 
     def places(self, text: str) -> list[int]:
         """In order. Where folding would move the text, its two ends are given, which takes in all of it."""
-        is_ascii = text.isascii()
-        lowered = (text if is_ascii or not self._may_be_disguised(text) else fold(text)).lower()
+        lowered = text.lower() if text.isascii() and "&" not in text else self._undisguised(text)
         if len(lowered) != len(text):
-            return [0, len(text)] if self.places(lowered) else []
+            return [0, len(text)] if self.may_be_in(text) else []
         found = []
-        for search in self._for_ascii if is_ascii else self._for_any:
+        for search in self._for_ascii if lowered.isascii() else self._for_any:
             match = search(lowered)
             while match:
                 found.append(match.start())
                 match = search(lowered, match.start() + 1) if match.end() < len(lowered) else None
         found.sort()
         return found
+
+    def _undisguised(self, text: str) -> str:
+        if "&" in text and _may_be_a_letter(text):
+            text = unescape(text)
+        return (text if text.isascii() or not self._may_be_disguised(text) else fold(text)).lower()
 
 
 def block_start(text: str, at: int, is_html: bool) -> int:
@@ -85,6 +93,12 @@ def block_start(text: str, at: int, is_html: bool) -> int:
 def block_end(text: str, at: int, is_html: bool) -> int:
     """The start of the first block after `at`."""
     return match.end() if (match := _NEXT_BREAK[is_html](text, at)) else len(text)
+
+
+def blocks(text: str, is_html: bool) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        yield text[start : (start := block_end(text, start, is_html))]
 
 
 def around_labels(text: str, places: list[int], is_html: bool) -> tuple[int, int]:

@@ -7,12 +7,15 @@ from typing import Any
 from monitor.config import Config
 from monitor.notes.document import Line
 from monitor.notes.formats import Keyed, is_rich, lines_of, opened
+from monitor.notes.json_note import looks_like_json
 from monitor.notes.normal import section_key
-from monitor.notes.note import SHORT, Change, Found, Section, UnreadableNoteError
+from monitor.notes.note import SHORT, Change, Found, LineChange, Section, UnreadableNoteError
 from monitor.notes.outline import Outline, Outliner
 from monitor.notes.readers import ColumnReader, Reader, Version
+from monitor.notes.rewording import is_reworded
 from monitor.notes.shortcut import Shortcut
 from monitor.notes.skeleton import UNSURE
+from monitor.notes.stamps import STAMP_KEY
 from monitor.notes.tags import is_page
 
 
@@ -59,18 +62,22 @@ class NoteReader(Reader):
         self._is_json, self._is_html, self._headings = format == "json", format == "html", tuple(headings)
         self._outliner = Outliner(labels, ignore, fields, whole_section=named, by_sentence=by_sentence and not named)
         field_labels = [label for each in fields.values() for label in each]
-        self._shortcut = Shortcut(self._outliner, labels, ignore, field_labels, self._lines, self._compare_excerpts)
-        self._compare_short = lru_cache(4096)(self._compare_member)  # the same dates recur from note to note
+        self._shortcut = Shortcut(self._outliner, labels, ignore, field_labels, self._lines)
+        self._compare_short, self._find_short = (
+            lru_cache(4096)(self._compare_member),
+            lru_cache(4096)(self._find_member),
+        )
 
     def find(self, version: Version) -> Found:
         note = opened(version[0], self._is_json)
-        if isinstance(note, Keyed):
-            if self._has_label_key(note):
-                note = Keyed({name: part for name, part in note.value.items() if self._may_hold_line(name, part)})
-        elif (line := self._shortcut.line(note, self._is_page(note))) is not UNSURE:
-            return Found(line, "label" if line else None)
-        outline = self.outline(note)
-        return Found(outline.line, outline.by if outline.line else None)
+        if not isinstance(note, Keyed):
+            return self._shortcut.find(note, self._is_page(note)) or self._find_in_full(note)
+        if not self._has_label_key(note):
+            return self._find_in_full(note)
+        members = [(name, part) for name, part in note.value.items() if self._may_hold_line(name, part)]
+        if len(members) == 1 and _is_short(members[0][1]):
+            return self._find_short(*members[0])
+        return self._find_in_full(Keyed(dict(members)))
 
     def fields(self, version: Version) -> dict[str, str | None]:
         texts: dict[str, str | None] = dict.fromkeys(self._outliner.field_names, "")
@@ -109,24 +116,51 @@ class NoteReader(Reader):
             raise UnreadableNoteError("malformed", "one version has keys and the other is a single text")
         return self.compare_in_full(old, new, anything)
 
-    def _compare_excerpts(self, before: str, after: str, is_html: bool, anything: bool) -> Change | None:
-        return self._outliner.compare(
-            self._lines(before, is_html), self._lines(after, is_html), anything, by_label=True
-        )
+    def _find_in_full(self, note: str | Keyed) -> Found:
+        outline = self.outline(note)
+        return Found(outline.line, outline.by if outline.line else None)
+
+    def _find_member(self, name: str, value: str) -> Found:
+        return self._find_in_full(Keyed({name: value}))
 
     def _compare_members(self, old: dict[str, Any], new: dict[str, Any], anything: bool) -> Change | None:
-        """Parses only the members that differ, and those that may hold the line if one of them does."""
-        names = [name for name in old.keys() | new.keys() if old.get(name) != new.get(name)]
-        if any(self._may_hold_line(name, note.get(name, "")) for name in names for note in (old, new)):
-            names += [name for name, part in old.items() if self._may_hold_line(name, part)]
-        elif anything or self._outliner.field_of:
-            names += [name for name in old if section_key(name) in self._outliner.labels or name == "resourceType"]
-        else:
+        """Parses only the members that differ and are not plainly reworded, and those that may hold the line."""
+        differing = [name for name in old.keys() | new.keys() if old.get(name) != new.get(name)]
+        near_line = [
+            name for name in differing if any(self._may_hold_line(name, note.get(name, "")) for note in (old, new))
+        ]
+        if not (near_line or anything or self._outliner.field_of):
             return None
-        if len(set(names)) == 1 and all(_is_short(note.get(names[0])) for note in (old, new)):
-            return self._compare_short(names[0], old[names[0]], new[names[0]], anything)
-        was, now = (Keyed({name: note[name] for name in names if name in note}) for note in (old, new))
-        return self.compare_in_full(was, now, anything)
+        reworded = [name for name in differing if name not in near_line and self._is_reworded(name, old, new)]
+        names = {name for name in differing if name not in reworded}
+        if near_line:
+            names.update(name for name, part in old.items() if self._may_hold_line(name, part))
+        elif names:
+            names.update(name for name in old if section_key(name) in self._outliner.labels or name == "resourceType")
+        change = None
+        if len(names) == 1 and _is_short(old.get(only := min(names))) and _is_short(new.get(only)):
+            change = self._compare_short(only, old[only], new[only], anything)
+        elif names:
+            was, now = (Keyed({name: note[name] for name in names if name in note}) for note in (old, new))
+            change = self.compare_in_full(was, now, anything)
+        if not reworded:
+            return change
+        line, changed, *_ = change or Change()
+        owners = [self._outliner.field_of.get(section_key(name)) for name in reworded]
+        fields = tuple(name for name in self._outliner.field_names if name in changed or name in owners)
+        line = line and LineChange(line.before, line.after, False)
+        return Change(line, fields, (), anything) if line or fields or anything else None
+
+    def _is_reworded(self, name: str, old: dict[str, Any], new: dict[str, Any]) -> bool:
+        """Whether a member that holds no label is sure to have changed, and to be one field's text or none's."""
+        was, now, key, fields = old.get(name), new.get(name), section_key(name), self._shortcut.field_labels
+        if "resourceType" in old or key in self._ignored or STAMP_KEY.fullmatch(key):
+            return False
+        if not (isinstance(was, str) and isinstance(now, str)) or looks_like_json(was) or looks_like_json(now):
+            return False
+        return is_reworded(was, now, self._ignored) and not (
+            self._outliner.field_of and fields.may_be_in(f"{was}\n{now}")
+        )
 
     def _compare_member(self, name: str, before: str, after: str, anything: bool) -> Change | None:
         return self.compare_in_full(Keyed({name: before}), Keyed({name: after}), anything)
@@ -137,7 +171,7 @@ class NoteReader(Reader):
 
     def _may_hold_line(self, name: str, value: Any) -> bool:
         is_text = isinstance(value, str) and name != "resourceType"
-        return not is_text or section_key(name) in self._outliner.labels or bool(self._shortcut.labels.places(value))
+        return not is_text or section_key(name) in self._outliner.labels or self._shortcut.labels.may_be_in(value)
 
     def _is_page(self, text: str) -> bool:
         return "<" in text and is_page(text, self._is_html)

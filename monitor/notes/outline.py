@@ -12,7 +12,7 @@ from monitor.notes.note import Change, LineChange, Section
 from monitor.notes.opaque import refuse_opaque
 from monitor.notes.relayout import laid_out_like
 from monitor.notes.sections import walk
-from monitor.notes.sentence import booking_sentences, is_one_sentence
+from monitor.notes.sentence import bookings, chosen_sentences, is_one_sentence
 from monitor.notes.stamps import without_stamps
 from monitor.notes.tables import labelled_by_column, with_moves_shown
 
@@ -137,7 +137,7 @@ class Outliner:
 
 
 def _by_sentence(outline: Outline) -> Outline:
-    return _with_sentences(outline, booking_sentences(outline.lines))
+    return _with_sentences(outline, chosen_sentences(bookings(outline.lines)))
 
 
 def _pair_by_sentence(old: Outline, new: Outline) -> tuple[Outline, Outline]:

@@ -15,7 +15,7 @@ from monitor.notes.relayout import laid_out_like
 from monitor.notes.rewording import is_all_counted, is_reworded
 
 # Raise this with any change to the package that could alter a count.
-READER_VERSION = 2
+READER_VERSION = 3
 
 Version = tuple[str | None, ...]
 

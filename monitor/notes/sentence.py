@@ -26,9 +26,8 @@ _LABEL = Pattern(r"【([^】]{1,30})】:? ?|([^:]{1,30}): ?")
 _LEFT_OPEN = Pattern(r"\b(?:in|on|to|with|for|and|or|the|a|of|will|follow|in \d+)$|[,、]$")
 
 
-def booking_sentences(lines: list[Line]) -> list[str]:
+def chosen_sentences(found: list[tuple[Booking, str]]) -> list[str]:
     """A return only if things go wrong counts where no firm visit is booked."""
-    found = bookings(lines)
     best = max((kind for kind, _ in found), default=Booking.NONE)
     return [sentence for kind, sentence in found if kind is best][-_MOST:]
 

@@ -8,11 +8,11 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from monitor.notes.booking import Booking, may_book
 from monitor.notes.document import Line
-from monitor.notes.excerpt import Names, around_labels, block_end, block_start, label_row
-from monitor.notes.note import REST_CHANGED, SHORT, Change, LineChange
+from monitor.notes.excerpt import Names, around_labels, block_end, block_start, blocks, label_row
+from monitor.notes.note import REST_CHANGED, SHORT, Change, Found, LineChange
 from monitor.notes.outline import Outliner
 from monitor.notes.rewording import is_reworded
-from monitor.notes.sentence import bookings
+from monitor.notes.sentence import bookings, chosen_sentences
 from monitor.notes.skeleton import UNSURE, Skeletons, filled
 
 _ALIGNED = 12  # characters; two excerpts that are followed by the same ones end at the same place
@@ -30,22 +30,28 @@ class Shortcut:
         ignore: Iterable[str],
         field_labels: Iterable[str],
         lines_of: Callable[[str, bool], list[Line]],
-        by_label_in_full: Callable[[str, str, bool, bool], Change | None],
     ) -> None:
-        self._outliner, self._lines_of, self._by_label_in_full = outliner, lines_of, by_label_in_full
+        self._outliner, self._lines_of = outliner, lines_of
         self.labels, self._ignored = Names(labels), Names(ignore, reaching_on=True) if outliner.ignored else None
-        self._fields = Names(field_labels)
+        self.field_labels = Names(field_labels)
         self._skeletons = Skeletons(outliner, lines_of)
         self._compare_short = lru_cache(4096)(self._compare_excerpts)
         self._short_line = lru_cache(4096)(self._line)
+        self._block_bookings = lru_cache(16)(self._read_bookings)  # The two versions of a pair share most blocks.
         self._is_label = lru_cache(256)(self._holds_label)
         self._usual_label = "\0"
 
-    def line(self, text: str, is_html: bool) -> str | Literal[False]:
-        if self._outliner.whole_section or not (places := self.labels.places(text)):
+    def find(self, text: str, is_html: bool) -> Found | Literal[False]:
+        if self._outliner.whole_section:
             return UNSURE
-        start, end = around_labels(text, places, is_html)
-        return (self._short_line if end - start < SHORT else self._line)(text[start:end], is_html)
+        if places := self.labels.places(text):
+            start, end = around_labels(text, places, is_html)
+            if found := (self._short_line if end - start < SHORT else self._line)(text[start:end], is_html):
+                return found
+        if not self._outliner.by_sentence or self._ignored_above(text, len(text)):
+            return UNSURE
+        line = " ".join(chosen_sentences(self._bookings(text, is_html)))
+        return Found(line, "sentence" if line else None)
 
     def fields(self, text: str, is_html: bool) -> dict[str, str] | Literal[False]:
         read = self._skeletons.read(text, is_html)
@@ -55,14 +61,22 @@ class Shortcut:
 
     def compare(self, old: str, new: str, is_html: bool, anything: bool, may_divide: bool = True) -> Answer:
         """Reads only the blocks that differ, and all the labelled lines if one of those is among them."""
-        outliner, fields, first, growth = self._outliner, self._fields, _prefix(old, new), len(new) - len(old)
+        outliner, fields, first, growth = self._outliner, self.field_labels, _prefix(old, new), len(new) - len(old)
         start = block_start(old, first, is_html)
         end = block_end(old, max(len(old) - _postfix(old, new), first, first - growth), is_html)
         was, now = old[start:end], new[start : end + growth]
         near_label = outliner.whole_section or self.labels.may_be_in(f"{was}\n{now}")
         is_labelled = not outliner.by_sentence or old.rfind(self._usual_label) >= 0 or self._has_label(old, is_html)
-        if not is_labelled and (near_label or self._bookings(was, is_html) != self._bookings(now, is_html)):
-            return UNSURE
+        if not is_labelled:
+            if near_label:
+                return UNSURE
+            if self._bookings(was, is_html) != self._bookings(now, is_html):
+                above, below = old[:start], old[end:]
+                if self._ignored_above(old, end) or self._bookings(above, is_html) or self._bookings(below, is_html):
+                    return UNSURE
+                if outliner.field_of and (fields.may_be_in(now) or fields.may_be_in(old[:end])):
+                    was, now = above + was, above + now
+                return self._in_full(was, now, is_html, anything, by_label=False)
         if not (near_label or (outliner.field_of and (fields.may_be_in(now) or fields.may_be_in(old[:end])))):
             if not anything:
                 return None
@@ -90,7 +104,7 @@ class Shortcut:
             return change
         if outliner.field_of:
             return start > 0 and self._skeletons.compare(old[:end], new[: end + growth], is_html, anything, False)
-        return self._by_label_in_full(old[start:], new[start:], is_html, anything)
+        return self._in_full(old[start:], new[start:], is_html, anything)
 
     def _compare_divided(self, old: str, new: str, labelled: tuple[int, int], is_html: bool, anything: bool) -> Answer:
         """Takes the save as two: one to the blocks that hold the labels, and one to the text around them."""
@@ -128,14 +142,20 @@ class Shortcut:
         """`is_cut` if text above was left out, and `is_whole` if nothing below can matter."""
         change = self._skeletons.compare(was, now, is_html, anything, is_cut)
         if change is UNSURE and is_whole and not self._outliner.field_of:
-            return self._by_label_in_full(was, now, is_html, anything)
+            return self._in_full(was, now, is_html, anything)
         return change
 
-    def _line(self, excerpt: str, is_html: bool) -> str | Literal[False]:
+    def _in_full(self, was: str, now: str, is_html: bool, anything: bool, by_label: bool = True) -> Change | None:
+        return self._outliner.compare(self._lines_of(was, is_html), self._lines_of(now, is_html), anything, by_label)
+
+    def _line(self, excerpt: str, is_html: bool) -> Found | None:
+        """None if no label is in it."""
         if read := self._skeletons.read(excerpt, is_html):
-            return filled(read[0].line, read[1]) if read[0].labelled else UNSURE
-        outline = self._outliner.by_label(self._lines_of(excerpt, is_html))
-        return outline.line if outline.by else UNSURE
+            line, is_labelled = filled(read[0].line, read[1]), read[0].labelled
+        else:
+            outline = self._outliner.by_label(self._lines_of(excerpt, is_html))
+            line, is_labelled = outline.line, bool(outline.by)
+        return Found(line, "label" if line else None) if is_labelled else None
 
     def _ignored_above(self, text: str, start: int) -> list[int]:
         return self._ignored.places(text[:start]) if self._ignored else []
@@ -149,7 +169,12 @@ class Shortcut:
         return False
 
     def _bookings(self, text: str, is_html: bool) -> list[tuple[Booking, str]]:
-        return bookings(self._outliner.by_label(self._lines_of(text, is_html)).lines) if may_book(text) else []
+        return [
+            each for block in blocks(text, is_html) if may_book(block) for each in self._block_bookings(block, is_html)
+        ]
+
+    def _read_bookings(self, block: str, is_html: bool) -> list[tuple[Booking, str]]:
+        return bookings(self._outliner.by_label(self._lines_of(block, is_html)).lines)
 
     def _holds_label(self, row: str, is_html: bool) -> bool:
         return bool(self._outliner.by_label(self._lines_of(row, is_html)).by)

@@ -1,11 +1,13 @@
 """The reader skips what cannot matter. On any pair, that must give what reading both notes whole gives."""
 
+import json
 import random
 
 import pytest
 from cmarkgfm import github_flavored_markdown_to_html
 
 from monitor.notes import LineChange, NoteReader
+from monitor.notes.formats import Keyed
 from tests.notes.reading import FIELDS, IGNORE, LABELS
 
 ROWS = """
@@ -62,7 +64,30 @@ def test_the_shortcuts_agree_with_the_full_reading(format, write, options):
         assert reader.line((before,)) == reader.outline(before).line, before
 
 
+@pytest.mark.parametrize("options", READERS.values(), ids=READERS)
+def test_comparing_only_some_members_agrees_with_the_full_reading(options):
+    reader, dice = NoteReader("json", LABELS, **options), random.Random(7)
+    keys = ["next_appointment", "plan", "medications", "history", "audit", "signed_by"]
+    for _ in range(250):
+        before = {key: dice.choice(PIECES + PARAGRAPHS) for key in keys}
+        edits = {key: dice.choice([f"{before[key]} and more", dice.choice(PIECES)]) for key in dice.sample(keys, 2)}
+        whole = reader.compare_in_full(Keyed(before), Keyed(before | edits), anything=True)
+        old, new = (json.dumps(before),), (json.dumps(before | edits),)
+        assert reader.compare(old, new, anything=True) == whole, (before, edits)
+        assert reader.line(old) == reader.outline(Keyed(before)).line, before
+
+
 @pytest.mark.parametrize(("format", "write"), [("text", str), ("html", as_html)])
 def test_retyping_both_the_line_and_the_body_is_no_correction(format, write):
     before, after = (write(f"She has coughed for {n} days.\n\nFollow-up: {n} October") for n in (3, 4))
     assert NoteReader(format, LABELS).line_change((before,), (after,)) == LineChange("3 October", "4 October", False)
+
+
+@pytest.mark.parametrize(
+    "label", ["N&auml;chster Termin", "&#27425;&#22238;&#20104;&#32004;", "<span>次回</span><span>予約</span>"]
+)
+def test_a_label_is_found_however_html_spells_it(label):
+    reader = NoteReader("html", ["Nächster Termin", "次回予約"])
+    before, after = ((f"<p>She has coughed for 3 days.</p><p>{label}: {who}</p>",) for who in ("Dr Lee", "Dr Ito"))
+    assert reader.find(before) == ("Dr Lee", "label")
+    assert reader.line_change(before, after) == LineChange("Dr Lee", "Dr Ito", True)
