@@ -118,7 +118,7 @@ class Definition:
     def __init__(self, config: Config, *, every_change: bool = False, horizon: timedelta | None = None) -> None:
         """Only changes to the line and the fields are looked for, unless `every_change`."""
         self.reader = reader_for(config)
-        self._config = config
+        self.config = config
         self._compare = partial(self.reader.compare, anything=True) if every_change else self.reader.compare
         self._horizon = (horizon or config.history.horizon) // MICROSECOND
         self._undecoded = Change(unreadable=self.reader.field_names)
@@ -128,7 +128,7 @@ class Definition:
     def follow(self, timelines: Iterable[Timeline], start: datetime, end: datetime) -> Iterator[Record]:
         """The records drafted from `start` until `end`. This loop runs once a record, so it stays flat and plain."""
         first, last, horizon = instant(start), instant(end), self._horizon
-        first_is_ai = self._config.history.first_version_is_ai
+        first_is_ai = self.config.history.first_version_is_ai
         for timeline in timelines:
             kinds, times, sequences = timeline.authors.kinds, timeline.times, timeline.sequences
             if first_is_ai and kinds[0] != SYSTEM:
@@ -152,7 +152,7 @@ class Definition:
         before, final = record.corrections[0][1].before, record.line_changes[-1][1].after
         if final == before:
             return UNDONE
-        if self._config.history.name:
+        if self.config.history.name:
             return NONE
         return _kind(before, final, self._day_of(record.drafted_at // _QUARTER_HOUR))
 

@@ -15,8 +15,9 @@ from monitor.dates import line_form
 from monitor.figures import WAIT_SECONDS, FieldFigures, Figures, Group, total
 from monitor.measure.definition import QUICK, Definition, Record
 from monitor.measure.meter import Meter
-from monitor.measure.tally import kept_minutes
+from monitor.measure.tally import Tally, counted_into, empty_tallies, kept_minutes, merged
 from monitor.notes import Reader, UnreadableNoteError, describe_edit, gained_text, is_ciphertext
+from monitor.progress import no_progress
 from monitor.source.versions import SECOND, Instant, Texts, Timeline, instant
 
 MOST_A_WEEK = 500
@@ -58,14 +59,32 @@ def share_of(records: int, most: int = MOST_A_WEEK) -> float:
 
 def sample(meter: Meter, bounds: Sequence[datetime], sizes: Sequence[int]) -> list[Figures]:
     """The sampled counts between each bound and the next, given how many records each span has."""
+    return sample_and_tally(meter, bounds, sizes, with_tally=False)[0]
+
+
+def sample_and_tally(
+    meter: Meter, bounds: Sequence[datetime], sizes: Sequence[int], with_tally: bool = True
+) -> tuple[list[Figures], list[Tally]]:
+    """The tally is whole only if no size is above MOST_REVIEWED_WHOLE, since every record is then read."""
     config = meter.config
     shares = [_reviewed_share(size) for size in sizes]
     selection = replace(
         meter.select(bounds), shares=shares, with_every_text=True, with_ids=bool(config.history.clinician)
     )
     close_saves = meter.history.close_saves(selection, QUICK) if config.history.clinician else {}
-    parts = meter.history.fold_in_parts(selection, partial(_sample_part, config, bounds, sizes, close_saves))
-    return [_figures_of(week) for week in zip(*parts, strict=True)]
+    fold = partial(_sample_part, config, bounds, sizes, close_saves, with_tally)
+    parts = meter.history.fold_in_parts(selection, fold, meter.show_progress if with_tally else no_progress)
+    sampled, tallies = zip(*parts, strict=True)
+    return [_figures_of(week) for week in zip(*sampled, strict=True)], merged(meter, tallies) if with_tally else []
+
+
+def shares_of(records: int) -> tuple[float, float, float]:
+    """The shares of a week's records that are reviewed, that are read, and that have their fields read."""
+    return (
+        _reviewed_share(records),
+        share_of(records),
+        1 if records <= MOST_A_WEEK else share_of(records, FIELDS_A_WEEK),
+    )
 
 
 def _reviewed_share(records: int) -> float:
@@ -77,16 +96,14 @@ def _sample_part(
     bounds: Sequence[datetime],
     sizes: Sequence[int],
     close_saves: CloseSaves,
+    with_tally: bool,
     timelines: Iterator[Timeline],
-) -> list[Sampled]:
+) -> tuple[list[Sampled], list[Tally]]:
     definition, edges = Definition(config, every_change=True), [instant(bound) for bound in bounds]
     weeks = [Sampled(Figures(fields={each.name: FieldFigures() for each in config.fields})) for _ in sizes]
-    shares = [
-        (_reviewed_share(size), share_of(size), 1 if size <= MOST_A_WEEK else share_of(size, FIELDS_A_WEEK))
-        for size in sizes
-    ]
-    texts = len(config.history.text_columns)
-    for record in definition.follow(timelines, bounds[0], bounds[-1]):
+    shares, texts = [shares_of(size) for size in sizes], len(config.history.text_columns)
+    records, tallies = definition.follow(timelines, bounds[0], bounds[-1]), empty_tallies(config, bounds)
+    for record in counted_into(tallies, definition, records) if with_tally else records:
         place = bisect_right(edges, record.drafted_at) - 1
         week, lot = weeks[place], record.timeline.lot
         reviewed, read, fields_read = shares[place]
@@ -97,7 +114,7 @@ def _sample_part(
             week.readings.append((lot, _read(config, texts, definition.reader, record, edges[place + 1])))
             if lot <= fields_read and config.fields:
                 _add_fields(week.figures.fields, definition.reader, record)
-    return weeks
+    return weeks, tallies
 
 
 def _figures_of(parts: Sequence[Sampled]) -> Figures:

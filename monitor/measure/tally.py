@@ -1,8 +1,8 @@
 """The exact counts: every record of every week."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
@@ -58,9 +58,14 @@ class Tally:
 
 def tally(meter: Meter, bounds: Sequence[datetime]) -> list[Tally]:
     """Count the records drafted between each bound and the next."""
-    config = meter.config
-    selection = replace(meter.select(bounds), alike_within=config.history.horizon)
-    weeks, *others = meter.history.fold_in_parts(selection, partial(_tally_part, config, bounds), meter.show_progress)
+    selection = replace(meter.select(bounds), alike_within=meter.config.history.horizon)
+    fold = partial(_tally_part, meter.config, bounds)
+    return merged(meter, meter.history.fold_in_parts(selection, fold, meter.show_progress))
+
+
+def merged(meter: Meter, parts: Sequence[list[Tally]]) -> list[Tally]:
+    """What several processes counted, once its names are known to be fit for a report."""
+    config, (weeks, *others) = meter.config, parts
     for part in others:
         for week, other in zip(weeks, part, strict=True):
             _merge(week, other)
@@ -113,14 +118,24 @@ def kept_minutes(time: int) -> int:
     return DELAY_MINUTES[bisect_left(_DELAYS, time)]
 
 
+def empty_tallies(config: Config, bounds: Sequence[datetime]) -> list[Tally]:
+    starts, names = map(instant, bounds[:-1]), [each.name for each in config.fields]
+    return [Tally(start, start, Figures(fields={name: FieldFigures() for name in names})) for start in starts]
+
+
 def _tally_part(config: Config, bounds: Sequence[datetime], timelines: Iterator[Timeline]) -> list[Tally]:
-    """This loop runs once a record, so it stays flat and plain."""
-    definition, starts = Definition(config), [instant(bound) for bound in bounds[:-1]]
+    definition, weeks = Definition(config), empty_tallies(config, bounds)
+    deque(counted_into(weeks, definition, definition.follow(timelines, bounds[0], bounds[-1])), maxlen=0)
+    return weeks
+
+
+def counted_into(weeks: list[Tally], definition: Definition, records: Iterable[Record]) -> Iterator[Record]:
+    """Adds each record to its week, and passes it on. This loop runs once a record, so it stays flat and plain."""
+    config, starts = definition.config, [week.start for week in weeks]
     names = [each.name for each in config.fields]
     places: dict[str | None, int] = {None: CHANGED, **{name: place for place, name in enumerate(names, FIRST_FIELD)}}
-    weeks = [Tally(start, start, Figures(fields={name: FieldFigures() for name in names})) for start in starts]
     nothing, by_clinician = [0] * (FIRST_FIELD + len(names)), bool(config.history.clinician)
-    for record in definition.follow(timelines, bounds[0], bounds[-1]):
+    for record in records:
         drafted_at, cell, copies = record.drafted_at, record.cell, record.timeline.copies
         week = weeks[bisect_right(starts, drafted_at) - 1]
         if not (counts := week.cells.get(cell)):
@@ -149,7 +164,7 @@ def _tally_part(config: Config, bounds: Sequence[datetime], timelines: Iterator[
         if record.out_of_order:
             totals.out_of_order += 1
             totals.out_of_order_changed += record.order_matters
-    return weeks
+        yield record
 
 
 def _count_changes(week: Tally, definition: Definition, record: Record, places: dict[str | None, int]) -> list[int]:

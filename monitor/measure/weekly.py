@@ -6,9 +6,11 @@ from itertools import groupby
 
 from monitor.figures import Figures, Measurement, total
 from monitor.measure.meter import Meter
-from monitor.measure.sample import sample
-from monitor.measure.tally import figures_of, tally
+from monitor.measure.sample import MOST_REVIEWED_WHOLE, sample, sample_and_tally, shares_of
+from monitor.measure.tally import Tally, figures_of, tally
 from monitor.weeks import Week
+
+MOST_ROWS_A_WEEK_FOR_ONE_PASS = 10 * MOST_REVIEWED_WHOLE
 
 
 def measure(meter: Meter, weeks: Iterable[Week]) -> list[Measurement]:
@@ -23,11 +25,24 @@ def measure(meter: Meter, weeks: Iterable[Week]) -> list[Measurement]:
 
 
 def count(meter: Meter, bounds: Sequence[datetime]) -> list[Figures]:
-    """The figures of the records drafted between each bound and the next."""
-    exact = [figures_of(week) for week in tally(meter, bounds)]
+    """The figures of the records drafted between each bound and the next.
+
+    Large weeks are read twice, since the size of their sample depends on their count. Small weeks are read whole
+    anyway, so one pass does for both, unless the server's guess at their sizes proves wrong.
+    """
+    sampled, tallies = list[Figures](), list[Tally]()
+    likely = meter.history.likely_drafts(meter.select(bounds), MOST_ROWS_A_WEEK_FOR_ONE_PASS * len(bounds)) or []
+    if any(likely) and max(likely) <= MOST_REVIEWED_WHOLE:
+        sampled, tallies = sample_and_tally(meter, bounds, likely)
+    # That pass compares more than the tally needs, so a text that it could not read may not matter here.
+    if not tallies or any(week.totals.uncompared for week in tallies):
+        tallies = tally(meter, bounds)
+    exact = [figures_of(week) for week in tallies]
     if not any(sizes := [week.records for week in exact]):
         return exact
-    return [total(parts) for parts in zip(exact, sample(meter, bounds, sizes), strict=True)]
+    if not sampled or list(map(shares_of, sizes)) != list(map(shares_of, likely)):
+        sampled = sample(meter, bounds, sizes)
+    return [total(parts) for parts in zip(exact, sampled, strict=True)]
 
 
 def _measurement(meter: Meter, week: Week, figures: Figures) -> Measurement:

@@ -78,6 +78,13 @@ class History:
         counts = dict(self._fetch(statement))
         return [counts.get(place, 0) for place in range(1, len(bounds))]
 
+    def likely_drafts(self, selection: Selection, most_rows: int) -> list[int] | None:
+        """About how many records lie between each bound and the next. None if the selection has too many rows."""
+        if self._estimated_rows(selection) > most_rows:
+            return None
+        counts = dict(self._fetch(self.sql.drafts(selection, self._earlier_drafts(selection))))
+        return [counts.get(place, 0) for place in range(1, len(selection.bounds))]
+
     def latest_cells(self, before: datetime, most: int) -> list[Cell]:
         """The segment, release and rule of each record among the AI's latest `most` versions."""
         selected = self.sql.between(EARLIEST, before)

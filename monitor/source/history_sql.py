@@ -88,13 +88,12 @@ class HistorySql:
     def timelines(self, selection: Selection, part: Composable, route: Route) -> Composable:
         """The statement whose rows `streaming` turns into timelines."""
         in_range = self.between(selection.since, selection.until)
-        drafted_in_range = SQL("{} AND {}").format(in_range, self._not_drafted_earlier(selection.since, route.earlier))
         if route.draws_from_index:
             drawn = SQL("SELECT record_id FROM ({}) AS version WHERE {} AND {} <= {}")
             part = _among(drawn.format(self.versions(), part, ID_HASH, _limit(max(selection.shares or [1]))), route)
         elif selection.shares and min(selection.shares) < 1:
             part = _among(self.record_ids(selection, part), route)
-        selected = SQL("{} AND {}").format(drafted_in_range, part)
+        selected = SQL("{} AND {}").format(self._drafted_in_range(selection, route.earlier), part)
         if not route.compresses:
             return self._records(selection, selected)
         eventful = _among(SQL("SELECT record_id FROM alike WHERE record_id IS NOT NULL"), route)
@@ -113,6 +112,10 @@ class HistorySql:
             limits=limits,
             highest_limit=max(limits),
         )
+
+    def drafts(self, selection: Selection, earlier: EarlierDrafts) -> Composable:
+        selected = self._drafted_in_range(selection, earlier)
+        return query("history_drafts", versions=self.versions(), selected=selected, bounds=list(selection.bounds))
 
     def close_saves(self, selection: Selection, within: timedelta) -> Composed:
         return query(
@@ -200,17 +203,18 @@ class HistorySql:
         local = self.as_stored(moment) + (ZONE_SLACK if sign == "<" else -ZONE_SLACK)
         return SQL("stored_at {} {} AND {}").format(SQL(sign), local, exact)
 
-    def _not_drafted_earlier(self, start: datetime, how: EarlierDrafts) -> Composable:
+    def _drafted_in_range(self, selection: Selection, how: EarlierDrafts) -> Composable:
+        in_range = self.between(selection.since, selection.until)
         if how == "none":
-            return TRUE
+            return in_range
         drafted_earlier = query(
             "history_drafted_earlier",
             versions=self.versions(),
-            before_the_range=self.before(start),
+            before_the_range=self.before(selection.since),
             one_probe_each=SQL("OFFSET 0" if how == "probe" else ""),
         )
         # Dropping such a record's AI versions is enough: without them it is not selected.
-        return SQL("NOT {}" if how == "join" else "NOT (is_ai AND {})").format(drafted_earlier)
+        return SQL("{} AND NOT {}" if how == "join" else "{} AND NOT (is_ai AND {})").format(in_range, drafted_earlier)
 
     @property
     def _zone(self) -> config.Zone | None:

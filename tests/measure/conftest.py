@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from monitor.measure import weekly
 from monitor.measure.meter import open_meter
 from monitor.measure.weekly import measure as measure_weeks
 from monitor.source import history
@@ -35,6 +36,7 @@ def measure(clinic, measured, monkeypatch, request):
     """Loads a small table of versions, in which ¶ is a line break, and returns the week's figures."""
     if request.param == "compressed":
         monkeypatch.setattr(history, "ROWS_WORTH_COMPRESSING", 0)
+        monkeypatch.setattr(weekly, "MOST_REVIEWED_WHOLE", 0)
 
     def run(table, as_of=None, more="", **keys):
         headings, *rows = ([cell.strip() for cell in line.split("|")] for line in table.strip().splitlines())

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from monitor.figures import count_by
-from monitor.measure import sample
+from monitor.measure import sample, weekly
 from monitor.source import history, workers
 from monitor.weeks import Week
 from tests.clinic import WHOLE_NOTES
@@ -159,6 +159,7 @@ def test_the_counts_agree_with_the_definition(clinic, measured, keys, versions):
 @settings(few, max_examples=15)
 @given(versions=histories)
 def test_a_range_equals_its_weeks_measured_one_by_one(clinic, measured, monkeypatch, versions):
+    monkeypatch.setattr(weekly, "MOST_REVIEWED_WHOLE", 0)
     monkeypatch.setattr(sample, "_reviewed_share", lambda records: 1 / max(records, 1))
     monkeypatch.setattr(sample, "share_of", lambda records, most=1: 1 / max(records, 1))
     clinic.configure(**KEYS | COLUMNS)
@@ -179,6 +180,7 @@ def test_every_way_of_reading_gives_the_same(clinic, measured, monkeypatch, way,
         large.setattr(history.History, "_earlier_drafts", lambda *_: way)
         large.setattr(history.History, "_is_indexed", lambda *_: way != "join")
         large.setattr(history.History, "_is_much", lambda *_: way == "look_up")
+        large.setattr(weekly, "MOST_REVIEWED_WHOLE", 0)
         large.setattr(history, "ROWS_WORTH_SPLITTING", 0)
         large.setattr(history, "ROWS_WORTH_COMPRESSING", 0)
         large.setattr(workers, "_may_fork", True)
@@ -187,11 +189,23 @@ def test_every_way_of_reading_gives_the_same(clinic, measured, monkeypatch, way,
 
 @few
 @given(versions=mostly_untouched())
-def test_compressing_changes_no_figure(clinic, measured, monkeypatch, versions):
+def test_two_passes_and_compressing_change_no_figure(clinic, measured, monkeypatch, versions):
     clinic.configure(**KEYS | COLUMNS)
     load(clinic, versions)
-    found = []
-    for least_rows in (10**9, 0):
-        monkeypatch.setattr(history, "ROWS_WORTH_COMPRESSING", least_rows)
-        found.append(measured(FIRST, LAST, LATER))
-    assert found[0] == found[1]
+    in_one_pass = measured(FIRST, LAST, LATER)
+    with monkeypatch.context() as large:
+        large.setattr(weekly, "MOST_REVIEWED_WHOLE", 0)
+        assert measured(FIRST, LAST, LATER) == in_one_pass
+        large.setattr(history, "ROWS_WORTH_COMPRESSING", 0)
+        assert measured(FIRST, LAST, LATER) == in_one_pass
+
+
+@few
+@given(versions=histories)
+def test_a_wrong_guess_at_the_sizes_changes_no_figure(clinic, measured, monkeypatch, versions):
+    clinic.configure(**KEYS | COLUMNS)
+    load(clinic, versions)
+    rightly = measured(FIRST, LAST, LATER)
+    with monkeypatch.context() as misled:
+        misled.setattr(history.History, "likely_drafts", lambda *_: [2000] * 3)
+        assert measured(FIRST, LAST, LATER) == rightly

@@ -34,6 +34,7 @@ def counts(measured):
 def test_ids_of_any_comparable_type_can_be_split_and_sampled(clinic, measured, monkeypatch, record_id):
     monkeypatch.setattr(history, "ROWS_WORTH_SPLITTING", 0)
     monkeypatch.setattr(history, "ROWS_WORTH_COMPRESSING", 0)
+    monkeypatch.setattr("monitor.measure.weekly.MOST_REVIEWED_WHOLE", 0)
     monkeypatch.setattr(history.History, "_is_indexed", lambda *_: True)
     monkeypatch.setattr(history.History, "_is_much", lambda *_: True)
     clinic.week(WEEK, 40, 5)
@@ -167,7 +168,7 @@ def test_large_notes_are_fetched_a_few_at_a_time(clinic, measured, monkeypatch):
     monkeypatch.setattr(psycopg.Cursor, "stream", watched)
     clinic.week(WEEK, 3, 1, rest="cough " * 150_000)
     assert counts(measured) == (3, 1, 3)
-    assert sizes == [2, 2]
+    assert sizes == [2]
 
 
 def test_the_sample_holds_at_most_500_drafts_and_the_counts_stay_exact(clinic, measured):
