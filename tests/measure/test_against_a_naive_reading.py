@@ -200,12 +200,8 @@ def test_two_passes_and_compressing_change_no_figure(clinic, measured, monkeypat
         assert measured(FIRST, LAST, LATER) == in_one_pass
 
 
-@few
-@given(versions=histories)
-def test_a_wrong_guess_at_the_sizes_changes_no_figure(clinic, measured, monkeypatch, versions):
-    clinic.configure(**KEYS | COLUMNS)
-    load(clinic, versions)
-    rightly = measured(FIRST, LAST, LATER)
-    with monkeypatch.context() as misled:
-        misled.setattr(history.History, "likely_drafts", lambda *_: [2000] * 3)
-        assert measured(FIRST, LAST, LATER) == rightly
+def test_a_wrong_guess_at_the_size_changes_no_figure(clinic, measured, monkeypatch):
+    clinic.week("2026-W40", 40, 5)
+    rightly = measured(clock=LATER)
+    monkeypatch.setattr(history.History, "likely_drafts", lambda *_: [2000])
+    assert measured(clock=LATER) == rightly

@@ -78,8 +78,9 @@ def test_comparing_only_some_members_agrees_with_the_full_reading(options):
 
 
 @pytest.mark.parametrize(("format", "write"), [("text", str), ("html", as_html)])
-def test_retyping_both_the_line_and_the_body_is_no_correction(format, write):
-    before, after = (write(f"She has coughed for {n} days.\n\nFollow-up: {n} October") for n in (3, 4))
+@pytest.mark.parametrize("between", ["\n\n", "\n"], ids=["apart", "in one block"])
+def test_retyping_both_the_line_and_the_body_is_no_correction(format, write, between):
+    before, after = (write(f"She has coughed for {n} days.{between}Follow-up: {n} October") for n in (3, 4))
     assert NoteReader(format, LABELS).line_change((before,), (after,)) == LineChange("3 October", "4 October", False)
 
 
