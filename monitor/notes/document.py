@@ -10,6 +10,9 @@ from monitor.notes.normal import normalise
 BOLD = "\ue000"
 """Stands on either side of bold text until `tidy` has seen it."""
 
+NOT_A_HEADING = "none"
+"""The emphasis of a line that only looks like one."""
+
 _GLYPHS = "•‣⁃∙·・･▪▫■□▶▷▸►◆◇○●◎◦★☆\uf0a7\uf0b7"
 BULLET = rf"[-*+](?= )|-(?=[^\W\d])|[{_GLYPHS}]|\d{{1,3}}[.)](?= |$|[^\x00-\x7f]|[A-Z][a-z])"
 # These mark an item too, but stay in its text: "A. fib" and "V. fib" are different findings.
@@ -28,6 +31,7 @@ _TABLE_RULE = re.compile(r":?-+:?")
 _MONTH = re.compile(
     r"(?:Jan|Feb|M[aä]r|Apr|Ma[iy]|Ju[nl]|Aug|Sep|O[ck]t|Nov|De[cz])(?:[a-z]?|uar|ruar|il|ust|\w*ber)\.?$"
 )
+_DAY_AND_MONTH = re.compile(r"\d\d?\. \d\d?\.")
 _STARS = re.compile(r"(?<!\d)\*\*|\*\*(?!\d)")
 # Emphasis that Markdown's own rules leave standing, as they do in Japanese, or that an editor escaped.
 _LEFTOVERS = (
@@ -189,7 +193,7 @@ def _without_bold(text: str) -> str:
 
 
 def _with_signs(lines: list[Line]) -> list[Line]:
-    """Put back what only looked like a marker: "+ nausea" on its own or beside "- fever", and "12. Oktober"."""
+    """Put back what only looked like a marker: "+ nausea" on its own or beside "- fever", and "12. 10. 2026"."""
     numbers = {int(line.marker[:-1]) for line in lines if line.marker[:-1].isdecimal()}
     beside_plus = {
         at: {
@@ -204,6 +208,8 @@ def _with_signs(lines: list[Line]) -> list[Line]:
     for at, line in enumerate(lines):
         if line.marker == "+":
             is_text = "-" in beside_plus[at] or not has_plus_list
+        elif _DAY_AND_MONTH.fullmatch(line.marker):
+            is_text = line.text[0].isdecimal()
         elif line.marker[:-1].isdecimal() and not line.text.startswith(line.marker):
             number = int(line.marker[:-1])
             is_alone = number > 3 and numbers.isdisjoint((number - 2, number - 1, number + 1))

@@ -33,6 +33,9 @@ _LAST_PARAGRAPH = [
     for each in (rf"\n(?:\r?\n{_PARAGRAPH}|(?=【|#++ ))", rf"</(?:p|div|ul|ol)>\s*+{_HTML_PARAGRAPH}")
 ]
 _may_be_a_letter = re.compile(r"&(?!(?:amp|nbsp|[lg]t|quot|[lr][sd]quo|[mn]dash|#39|#x27|#160);)#?\w+;").search
+_ALONE = re.compile(r"(?:<[^<>]*+>|[^<:：】\d])*?(?:[\n|]|</(?:p|div|t[dh]|h\d)>|<br|\Z)").match
+_MARKED = re.compile(r"\*\*|</(?:h\d|b|strong)>").search
+_NO_WORDS_YET = re.compile(r"(?>(?:<[^<>]*+>|[^\w<]|_)*)").fullmatch
 _LABEL_END = re.compile(r"[:：】]|</h\d>")
 _LABEL_ROW = 160
 
@@ -87,24 +90,44 @@ class Names:
 
 def block_start(text: str, at: int, is_html: bool) -> int:
     """The start of the block that holds `at`, judged by the text before `at` alone."""
-    return match.end() if (match := _LAST_BREAK[is_html](text, 0, at)) else 0
+    start = match.end() if (match := _LAST_BREAK[is_html](text, 0, at)) else 0
+    return _above_tables(text, start) if is_html else start
 
 
 def block_end(text: str, at: int, is_html: bool) -> int:
     """The start of the first block after `at`."""
-    return match.end() if (match := _NEXT_BREAK[is_html](text, at)) else len(text)
+    end = match.end() if (match := _NEXT_BREAK[is_html](text, at)) else len(text)
+    if is_html and text.find("</table", end) >= 0 and text.find("<table", 0, end) >= 0:
+        return block_end(text, text.rfind("</table") + 1, True)
+    return end
+
+
+def _above_tables(html: str, at: int) -> int:
+    """`at`, unless it lies among the tables. A cell may be labelled by another that is far from it."""
+    first = html.find("<table", 0, at)
+    return block_start(html, first, True) if first >= 0 and html.find("</table", at) >= 0 else at
 
 
 def blocks(text: str, is_html: bool) -> Iterator[str]:
-    start = 0
-    while start < len(text):
-        yield text[start : (start := block_end(text, start, is_html))]
+    start, has_table = 0, is_html and "<table" in text
+    while not has_table and (match := _NEXT_BREAK[is_html](text, start)):
+        yield text[start : (start := match.end())]
+    yield text[start:]
 
 
 def around_labels(text: str, places: list[int], is_html: bool) -> tuple[int, int]:
     """No value can run on into the first label's paragraph, so it does not matter what that follows."""
     paragraph = _LAST_PARAGRAPH[is_html](text, 0, places[0] + 2)
-    return paragraph.end() if paragraph else 0, block_end(text, places[-1], is_html)
+    start = paragraph.end() if paragraph else 0
+    return _above_tables(text, start) if is_html else start, block_end(text, places[-1], is_html)
+
+
+def may_be_this_visit(text: str, at: int) -> bool:
+    """Whether the name at that place stands alone, as the note's title or the kind of visit would: see visit_kind."""
+    if not (name := _ALONE(text, at, at + _LABEL_ROW)):
+        return False
+    is_marked = "#" in text[max(at - 3, 0) : at] or _MARKED(name[0])
+    return not is_marked or _NO_WORDS_YET(text, 0, at) is not None
 
 
 def label_row(text: str, at: int, is_html: bool) -> str:

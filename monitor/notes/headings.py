@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from monitor.notes.document import BULLET, WORDY_BULLET, Gap, Line, is_title
+from monitor.notes.document import BULLET, NOT_A_HEADING, WORDY_BULLET, Gap, Line, is_title
 from monitor.notes.normal import section_key
 
 Keys = frozenset[str]
@@ -88,6 +88,8 @@ def heading(line: Line, names: Keys, only_names: bool = False) -> Heading | None
     if line.depth:
         key = section_key(line.text)
         return Heading(Style.KEY, line.text[:-1], key) if key in names or not only_names else None
+    if line.emphasis == NOT_A_HEADING:
+        return None
     if not (found_name := _name_in(line.text[: 2 * LONGEST_NAME])):
         return Heading(Style.HASHES, line.text, "") if line.level and not only_names else None
     opening, name, key = found_name

@@ -13,7 +13,7 @@ _is_about_when = re.compile(
     r"date|time|dateandtime|when|(?:mon|tues|wednes|thurs|fri|satur|sun)day|日時|日付|.曜日?"
 ).fullmatch
 _is_time_stamp = re.compile(TIME_STAMP).fullmatch
-_WORD_END = re.compile(r"\b|(?<=[^\x00-\x7f])")
+_WORD_END = re.compile(r"\b(?!-\w)(?<!\w-)|(?<=[^\x00-\x7f])")
 _MARKED = (Style.HASHES, Style.BRACKETS)
 
 

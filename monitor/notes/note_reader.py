@@ -17,6 +17,7 @@ from monitor.notes.shortcut import Shortcut
 from monitor.notes.skeleton import UNSURE
 from monitor.notes.stamps import STAMP_KEY
 from monitor.notes.tags import is_page
+from monitor.notes.visit_kind import with_title_marked
 
 
 def reader_for(config: Config) -> Reader:
@@ -91,10 +92,10 @@ class NoteReader(Reader):
         return self._outliner.sections(self.outline(opened(version[0], self._is_json)), self._headings)
 
     def outline(self, note: str | Keyed) -> Outline:
-        return self._outliner.outline(self._lines(note))
+        return self._outliner.outline(self._whole(note))
 
     def compare_in_full(self, before: str | Keyed, after: str | Keyed, anything: bool) -> Change | None:
-        change = self._outliner.compare(self._lines(before), self._lines(after), anything)
+        change = self._outliner.compare(self._whole(before), self._whole(after), anything)
         # Markdown is not read in a JSON string, unless that explains why an editor saved its text as HTML.
         if change and isinstance(before, Keyed) and is_rich(str(before)) != is_rich(str(after)):
             old, new = (self._lines(note, literal=False) for note in (before, after))
@@ -175,6 +176,9 @@ class NoteReader(Reader):
 
     def _is_page(self, text: str) -> bool:
         return "<" in text and is_page(text, self._is_html)
+
+    def _whole(self, note: str | Keyed) -> list[Line]:
+        return with_title_marked(self._lines(note), self._outliner.labels)
 
     def _lines(self, note: str | Keyed, is_html: bool = False, literal: bool = True) -> list[Line]:
         literal = literal and isinstance(note, Keyed)

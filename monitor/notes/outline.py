@@ -13,8 +13,10 @@ from monitor.notes.opaque import refuse_opaque
 from monitor.notes.relayout import laid_out_like
 from monitor.notes.sections import walk
 from monitor.notes.sentence import bookings, chosen_sentences, is_one_sentence
+from monitor.notes.signers import without_signers
 from monitor.notes.stamps import without_stamps
 from monitor.notes.tables import labelled_by_column, with_moves_shown
+from monitor.notes.visit_kind import with_answers_marked
 
 _SECTION_LABELS = frozenset(key for key in USUAL_LABELS if len(key) > 1)
 
@@ -55,6 +57,7 @@ class Outliner:
 
     def compare(self, before: list[Line], after: list[Line], anything: bool, by_label: bool = False) -> Change | None:
         """What a save changed. A pair is read one way: by label if either version has one."""
+        before, after = without_signers(before, after), without_signers(after, before)
         after = with_moves_shown(before, after)
         if joined(before, nesting=True) == joined(after, nesting=True):
             return None
@@ -68,7 +71,7 @@ class Outliner:
         return Change(line, fields, (), anything) if line or fields or anything else None
 
     def by_label(self, lines: list[Line]) -> Outline:
-        lines = without_stamps(cut_at_names(lines, self._line_names))
+        lines = with_answers_marked(without_stamps(cut_at_names(lines, self._line_names)), self.labels)
         lines = [part for line in labelled_by_column(lines, self.labels) for part in self._up_to_next_section(line)]
         if self.ignored:
             lines = without_ignored(lines, self.ignored, self.labels)

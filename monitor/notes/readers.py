@@ -13,6 +13,7 @@ from monitor.notes.normal import differ, normalise, same, section_key
 from monitor.notes.note import REST_CHANGED, SHORT, Change, Found, LineChange, Section, UnreadableNoteError
 from monitor.notes.relayout import laid_out_like
 from monitor.notes.rewording import is_all_counted, is_reworded
+from monitor.notes.signers import without_signers
 
 # Raise this with any change to the package that could alter a count.
 READER_VERSION = 3
@@ -123,19 +124,27 @@ def _columns_differ(before: str | None, after: str | None, ignored: Keys) -> boo
             return True
         if _is_plain(f"{before}\n{after}", ignored):
             return differ(before, after)
-    if same(_column(before, ignored, True), _column(after, ignored, True)):
+    was, now = _lines_of_pair(before, after, ignored, literal=True)
+    if same(_shown(was, ignored, True), _shown(now, ignored, True)):
         return False
     if is_rich(before) == is_rich(after):
         return True
-    was, now = (lines_of(opened(text), ignored=ignored) for text in (before, after))
+    was, now = _lines_of_pair(before, after, ignored, literal=False)
     return not same(_shown(was, ignored, True), _shown(laid_out_like(was, now), ignored, True))
 
 
-def _column(text: str | None, ignored: Keys, nesting: bool = False) -> str:
+def _lines_of_pair(
+    before: str | None, after: str | None, ignored: Keys, literal: bool
+) -> tuple[list[Line], list[Line]]:
+    was, now = (lines_of(opened(text), ignored=ignored, literal=literal) for text in (before, after))
+    return without_signers(was, now), without_signers(now, was)
+
+
+def _column(text: str | None, ignored: Keys) -> str:
     note = opened(text)
     if not text or (note is text and _is_plain(text, ignored)):
         return normalise(text)
-    return _shown(lines_of(note, ignored=ignored, literal=True), ignored, nesting)
+    return _shown(lines_of(note, ignored=ignored, literal=True), ignored, False)
 
 
 def _is_plain(text: str, ignored: Keys) -> bool:

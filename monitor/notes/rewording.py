@@ -9,7 +9,7 @@ from monitor.notes.headings import Keys
 from monitor.notes.normal import fold, letters
 
 _BEFORE, _AFTER = 8, 32  # characters on each side of that place
-_STAMP_ABOVE = 200  # a stamp that ends further above cannot hold it
+_NEAR_A_STAMP = 200  # a stamp that is further away cannot hold it
 _MAY_BE_A_NUMBER = 3  # characters at the cut, which could be the start of an item's number
 
 _may_hide_text = re.compile(r"<(?i:!|script|style|template|title|head)|display\s*:").search
@@ -25,10 +25,11 @@ def is_reworded(one: str, other: str, ignored: Keys) -> bool:
     was, now = _letters(one, start, stop), _letters(other, start, stop)
     if was.startswith(now) or now.startswith(was):
         return False
-    above = 0 if ignored else one.rfind("\n", 0, max(at - _STAMP_ABOVE, 0)) + 1
+    above = 0 if ignored else one.rfind("\n", 0, max(at - _NEAR_A_STAMP, 0)) + 1
     if "<" in one and (one.rfind("<", 0, at) > one.rfind(">", 0, at) or _may_hide_text(one, 0, at)):
         return False
-    around = f"{one[above : _row_end(one, stop)]}\n{other[start : _row_end(other, stop)]}"
+    below = at + _NEAR_A_STAMP
+    around = f"{one[above : _row_end(one, below)]}\n{other[start : _row_end(other, below)]}"
     return "](" not in around and is_all_counted(around, ignored)
 
 

@@ -8,7 +8,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from monitor.notes.booking import Booking, may_book
 from monitor.notes.document import Line
-from monitor.notes.excerpt import Names, around_labels, block_end, block_start, blocks, label_row
+from monitor.notes.excerpt import Names, around_labels, block_end, block_start, blocks, label_row, may_be_this_visit
 from monitor.notes.note import REST_CHANGED, SHORT, Change, Found, LineChange
 from monitor.notes.outline import Outliner
 from monitor.notes.rewording import is_reworded
@@ -45,6 +45,8 @@ class Shortcut:
         if self._outliner.whole_section:
             return UNSURE
         if places := self.labels.places(text):
+            if may_be_this_visit(text, places[0]):
+                return UNSURE
             start, end = around_labels(text, places, is_html)
             if found := (self._short_line if end - start < SHORT else self._line)(text[start:end], is_html):
                 return found
@@ -72,7 +74,9 @@ class Shortcut:
                 return UNSURE
             if self._bookings(was, is_html) != self._bookings(now, is_html):
                 above, below = old[:start], old[end:]
-                if self._ignored_above(old, end) or self._bookings(above, is_html) or self._bookings(below, is_html):
+                if self._ignored_above(old, end) or self.labels.may_be_in(old):
+                    return UNSURE
+                if self._bookings(above, is_html) or self._bookings(below, is_html):
                     return UNSURE
                 if outliner.field_of and (fields.may_be_in(now) or fields.may_be_in(old[:end])):
                     was, now = above + was, above + now
@@ -85,7 +89,7 @@ class Shortcut:
         if outliner.whole_section:
             start, end = 0, len(old)
         elif near_label:
-            if not (places := self.labels.places(old)):
+            if not (places := self.labels.places(old)) or may_be_this_visit(old, places[0]):
                 return UNSURE
             labelled = labels_start, labels_end = around_labels(old, places, is_html)
             if may_divide and (start < labels_start or labels_end < len(old)):
@@ -108,7 +112,7 @@ class Shortcut:
 
     def _compare_divided(self, old: str, new: str, labelled: tuple[int, int], is_html: bool, anything: bool) -> Answer:
         """Takes the save as two: one to the blocks that hold the labels, and one to the text around them."""
-        if not (places := self.labels.places(new)):
+        if not (places := self.labels.places(new)) or may_be_this_visit(new, places[0]):
             return UNSURE
         (start, end), (new_start, new_end) = labelled, around_labels(new, places, is_html)
         was, now = old[start:end], new[new_start:new_end]
@@ -162,8 +166,8 @@ class Shortcut:
 
     def _has_label(self, text: str, is_html: bool) -> bool:
         for at in reversed(self.labels.places(text)):
-            if self._is_label(row := label_row(text, at, is_html), is_html):
-                if row.startswith(("\n", "<")) and row.endswith((":", "：", "】", ">")):
+            if self._is_label(row := label_row(text, at, is_html), is_html) and not may_be_this_visit(text, at):
+                if row.startswith(("\n", "<")) and row.endswith((":", "：", "】", ">")) and not row.startswith("<h1"):
                     self._usual_label = row
                 return True
         return False

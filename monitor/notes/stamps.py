@@ -64,9 +64,15 @@ _APPENDED = Pattern(
     r"電子署名|(?<=[ 。【])署名者?[:】]",
     before=r"[ (\[【-]{0,4}",
 )
+_MOMENT = (
+    r"(?>(?:[\d/.,:+()@ 年月日時分火水木金土-]|[A-Z]{1,2}[SD]T\b|UTC|GMT|[TZ](?![a-z])"
+    r"|(?i:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}"
+    r"|[ap]\.?m|st|nd|rd|th|on|at|today|date|time)\b)+)"
+)
 # What follows a signature as part of it: a time, a date, a labelled detail, a name with its letters, or a role.
 _DETAIL = Pattern(
-    rf"{TIME_STAMP}|(?i:date|time|date/time|name|role|npi|gmc|日時|日付)(?::.*| ?[\d#][\d/.: -]*)?",
+    rf"(?=.*\d:\d\d){_MOMENT}",
+    r"(?i:date|time|date/time|name|role|npi|gmc|日時|日付)(?::.*| ?[\d#][\d/.: -]*)?",
     r"(?=.*20\d\d)(?>(?:[\d/.,: 年月日-]|[A-Z][a-z]{2,8}(?= \d))+)",
     r"Dr\.? [\w. -]{1,30}|[\w. -]{1,30}, [A-Z]{2,4}",
     r"(?:[A-Z][a-z]+ ){0,3}(?:GP|Practitioner|Physician|Consultant|Registrar|Surgeon|Nurse)",
@@ -87,10 +93,10 @@ def without_stamps(lines: list[Line]) -> list[Line]:
     for at, line in enumerate(lines):
         if line.depth:
             stamp = None
-        elif _is_stamp(line.text):
+        elif is_stamp(line.text):
             stamp, gap = line, max(gap, Gap.RULE if line.gap > Gap.LINE else line.gap)
             continue
-        elif stamp and (_awaits_a_name(stamp, line) or _is_detail(lines, at)):
+        elif stamp and (_awaits_a_name(stamp, line) or _is_detail_at(lines, at)):
             stamp = line
             continue
         elif (text := _before_stamp(line.text)) is not line.text:
@@ -115,7 +121,7 @@ def may_hold(lowered: str) -> bool:
     return is_electronic or is_attested or "s/ " in lowered or "agree " in lowered
 
 
-def _is_stamp(text: str) -> bool:
+def is_stamp(text: str) -> bool:
     if not may_hold(lowered := text.lower()):
         return False
     if _OPENING.opens(lowered):
@@ -143,10 +149,14 @@ def _before_stamp(text: str) -> str:
     return text[: found.start()]
 
 
-def _is_detail(lines: list[Line], at: int) -> bool:
+def _is_detail_at(lines: list[Line], at: int) -> bool:
     """Across a blank line, only at the end of the note: further up, a date or a name may be the note's own."""
     following = lines[at : at + 1] if lines[at].gap <= Gap.LINE else lines[at : at + _MOST_DETAILS]
-    return all(len(line.text) < _LONGEST and _DETAIL.fills(line.text) for line in following)
+    return all(is_detail(line.text) for line in following)
+
+
+def is_detail(text: str) -> bool:
+    return len(text) < _LONGEST and _DETAIL.fills(text)
 
 
 def _awaits_a_name(stamp: Line, line: Line) -> bool:

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from monitor.notes.document import Gap, Line, is_title
+from monitor.notes.document import NOT_A_HEADING, Gap, Line, is_title
 from monitor.notes.headings import USUAL_LABELS, Keys
 from monitor.notes.normal import section_key
 
@@ -45,6 +45,8 @@ def _column_heads(table: list[Line], names: Keys) -> dict[int, Line]:
 
 
 def _is_title(cell: Line) -> bool:
+    if cell.emphasis == NOT_A_HEADING:
+        return False
     return not cell.text[:1].islower() and not any(map(str.isdigit, cell.text)) and bool(is_title(cell.text))
 
 

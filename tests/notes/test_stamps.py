@@ -77,3 +77,40 @@ def test_a_date_before_a_signature_is_the_lines_own(value):
 def test_a_signature_amid_a_line_does_not_hide_what_follows():
     note = "DNACPR Signed by Dr Lee. RTC 2 wks."
     assert changed(note, note.replace("2", "3")) == "line"
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize(
+    "block",
+    [
+        "Jane Lee, MD\nElectronically signed 10/01/2026 10:42",
+        "Dr Jane Lee\nFamily Medicine\nSigned electronically on 1 Oct 2026",
+        "Electronically signed by Jane Lee, MD\nInternal Medicine\nTel: 555 0100",
+        "/es/ JANE LEE MD\nSTAFF PHYSICIAN\nSigned: 10/01/2026 10:42",
+        "内科 医師 山田太郎\n電子署名 2026/10/01 10:42",
+    ],
+)
+def test_the_signers_name_and_post_are_part_of_the_signature(block, gap):
+    draft = "She has a cough.\n\nNext appointment: 12 Oct"
+    assert changed(draft, draft + gap + block) == "nothing"
+    assert changed(draft, draft.replace("12", "19") + gap + block) == "line"
+    assert ColumnReader([]).line_change(("12 Oct",), ("12 Oct" + gap + block,)) is None
+
+
+def test_a_name_that_the_draft_had_and_words_added_at_signing_are_the_notes_own():
+    draft = "Next appointment: 12 Oct\nDr Lee"
+    assert changed(draft, draft + "\nSigned by Dr Lee") == "nothing"
+    assert changed(draft, draft + "\n\nRepeat CBC\nSigned by Dr Lee") == "rest"
+
+
+@pytest.mark.parametrize(
+    ("note", "what"),
+    [
+        ("記載者：山田\n【次回予約】10月12日 10:30", "line"),
+        ("Cough.\n\nSigned by Dr Lee\n\nPlease return on 12 Oct at 10:30.", "line"),
+        ("記載者：山田\nS) 本日12:30から胸痛あり\n\n次回予約：来週", "rest"),
+        ("Next appointment: soon\n\nSigned by Dr Lee\nMonday 12 Oct at 10:30 am EDT", "nothing"),
+    ],
+)
+def test_a_clock_time_under_a_signature_is_a_stamp_only_by_itself(note, what):
+    assert changed(note, note.replace("12", "11")) == what

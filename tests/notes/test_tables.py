@@ -43,3 +43,9 @@ def test_a_tick_moved_to_another_column_is_a_change(write):
     left, right = (f"| Left | Right |\n|-|-|\n{row}\n\nFollow-up: 12 Oct" for row in ("| x | |", "| | x |"))
     assert changed(write(left), write(right)) == "rest"
     assert changed(left, write(left)) == "nothing"
+
+
+def test_a_column_keeps_its_label_past_a_cell_of_several_paragraphs():
+    row = "<tr><td><p>Rest.</p><p>Bloods.</p></td><td>12 Oct</td></tr>"
+    note = f"<p>Cough.</p><table><tr><th>Plan</th><th><b>Follow-up</b></th></tr>{row}</table><p>Thanks.</p>"
+    assert (line(note, "html"), changed(note, note.replace("12", "19"), "html")) == ("12 Oct", "line")

@@ -279,3 +279,12 @@ def test_listed_headings_need_no_markup():
 @pytest.mark.parametrize("label", ["F/U", "f/u:", "【F/U】", "■ F/U"])
 def test_a_label_may_be_configured_as_it_looks(label):
     assert NoteReader("text", [label]).line(("F/U: 12 Oct",)) == "12 Oct"
+
+
+def test_a_dotted_date_is_not_a_numbered_item():
+    assert line("Next appointment:\n12. 10. 2026") == "12. 10. 2026"
+
+
+def test_an_ignored_word_does_not_take_a_longer_one():
+    note = "AUDIT-C score 4\n\nNext appointment: 12 Oct"
+    assert changed(note, note.replace("4", "5").replace("12", "19")) == "both"

@@ -1,0 +1,43 @@
+"""Where "Follow-up" is the kind of this visit, and no label for the next one."""
+
+import re
+
+from monitor.notes.document import NOT_A_HEADING, Line
+from monitor.notes.headings import LONGEST_NAME, Keys, heading
+from monitor.notes.normal import section_key
+
+_asks_the_kind = re.compile(
+    r".*(?:type|kind|reason|complaint|purpose|title)(?:(?:of|for)(?:the|this)?\w+)?|visit|encounter|cc|.*(?:主訴|種別|区分|目的)"
+).fullmatch
+
+
+def with_answers_marked(lines: list[Line], names: Keys) -> list[Line]:
+    """A name in plain letters answers "Visit type" above it, or is the whole value of a JSON key."""
+    marked = lines.copy()
+    for at in range(1, len(lines)):
+        line, above = lines[at], lines[at - 1]
+        if line.level or line.emphasis or line.marker or not _is_bare_name(line, names):
+            continue
+        below = lines[at + 1] if at + 1 < len(lines) else None
+        is_whole_value = above.depth and (not below or below.depth) and section_key(above.text) not in names
+        may_head_a_column = line.column > 2 or (line.column and below and below.column > line.column)
+        is_answer = len(above.text) <= LONGEST_NAME and _asks_the_kind(section_key(above.text))
+        if is_whole_value or (is_answer and not may_head_a_column):
+            marked[at] = line._replace(emphasis=NOT_A_HEADING)
+    return marked
+
+
+def with_title_marked(lines: list[Line], names: Keys) -> list[Line]:
+    """A name alone at the top of a whole note is its title if a label follows, or if it outranks every heading."""
+    if not lines or not _is_bare_name(first := lines[0], names) or first.column:
+        return lines
+    levels = {line.level for line in lines[1:]} - {0}
+    outranks = first.level == 1 and levels and 1 not in levels
+    if outranks or any(heading(line, names, only_names=True) for line in lines[1:]):
+        return [first._replace(emphasis=NOT_A_HEADING), *lines[1:]]
+    return lines
+
+
+def _is_bare_name(line: Line, names: Keys) -> bool:
+    text = line.text
+    return len(text) <= LONGEST_NAME and text[-1:].isalnum() and not line.depth and section_key(text) in names
