@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 from monitor.config import Config
@@ -119,7 +119,7 @@ class Definition:
         """Only changes to the line and the fields are looked for, unless `every_change`."""
         self.reader = reader_for(config)
         self.config = config
-        self._compare = partial(self.reader.compare, anything=True) if every_change else self.reader.compare
+        self._compare, self._every_change = self.reader.comparer, every_change
         self._horizon = (horizon or config.history.horizon) // MICROSECOND
         self._undecoded = Change(unreadable=self.reader.field_names)
         self._day_of = lru_cache(maxsize=1000)(lambda at: moment(at * _QUARTER_HOUR).astimezone(config.timezone).date())
@@ -166,7 +166,7 @@ class Definition:
                 record.uncompared = True
             else:
                 try:
-                    change = self._compare(before, after)
+                    change = self._compare(before, after, self._every_change)
                 except UnreadableNoteError:
                     columns = self.reader.compare_columns(before, after) or Change()
                     change = columns._replace(unreadable=(*columns.unreadable, *self._labelled))

@@ -33,7 +33,7 @@ _LAST_PARAGRAPH = [
     for each in (rf"\n(?:\r?\n{_PARAGRAPH}|(?=【|#++ ))", rf"</(?:p|div|ul|ol)>\s*+{_HTML_PARAGRAPH}")
 ]
 _may_be_a_letter = re.compile(r"&(?!(?:amp|nbsp|[lg]t|quot|[lr][sd]quo|[mn]dash|#39|#x27|#160);)#?\w+;").search
-_ALONE = re.compile(r"(?:<[^<>]*+>|[^<:：】\d])*?(?:[\n|]|</(?:p|div|t[dh]|h\d)>|<br|\Z)").match
+_ALONE = re.compile(r"(?>(?:[^<:：】\d\n|]++|<(?!/(?:p|div|t[dh]|h\d)>|br)[^<>]*+>)*)(?:[\n|]|</\w++>|<br|\Z)").match
 _MARKED = re.compile(r"\*\*|</(?:h\d|b|strong)>").search
 _NO_WORDS_YET = re.compile(r"(?>(?:<[^<>]*+>|[^\w<]|_)*)").fullmatch
 _LABEL_END = re.compile(r"[:：】]|</h\d>")

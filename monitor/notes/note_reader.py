@@ -178,7 +178,8 @@ class NoteReader(Reader):
         return "<" in text and is_page(text, self._is_html)
 
     def _whole(self, note: str | Keyed) -> list[Line]:
-        return with_title_marked(self._lines(note), self._outliner.labels)
+        lines = self._lines(note)
+        return lines if self._outliner.whole_section else with_title_marked(lines, self._outliner.labels)
 
     def _lines(self, note: str | Keyed, is_html: bool = False, literal: bool = True) -> list[Line]:
         literal = literal and isinstance(note, Keyed)

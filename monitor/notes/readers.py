@@ -1,7 +1,7 @@
 """Read a version of a record, or compare two, whether the line has a column of its own or lies in a whole note."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from monitor.notes import stamps
@@ -62,6 +62,13 @@ class Reader(ABC):
         return (
             change._replace(fields=change.fields + columns.fields, unreadable=columns.unreadable) if change else columns
         )
+
+    @property
+    def comparer(self) -> Callable[[Version, Version, bool], Change | None]:
+        """`compare` for a loop over many pairs, with no step that this reader does not need."""
+        if not self._field_columns:
+            return self._compare
+        return lambda before, after, anything: self.compare(before, after, anything=anything)
 
     def compare_columns(self, before: Version, after: Version) -> Change | None:
         changed, unreadable = [], []

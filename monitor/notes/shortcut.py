@@ -65,7 +65,8 @@ class Shortcut:
         """Reads only the blocks that differ, and all the labelled lines if one of those is among them."""
         outliner, fields, first, growth = self._outliner, self.field_labels, _prefix(old, new), len(new) - len(old)
         start = block_start(old, first, is_html)
-        end = block_end(old, max(len(old) - _postfix(old, new), first, first - growth), is_html)
+        last, least = len(old) - _postfix(old, new), first - growth if growth < 0 else first
+        end = block_end(old, last if last > least else least, is_html)
         was, now = old[start:end], new[start : end + growth]
         near_label = outliner.whole_section or self.labels.may_be_in(f"{was}\n{now}")
         is_labelled = not outliner.by_sentence or old.rfind(self._usual_label) >= 0 or self._has_label(old, is_html)
@@ -133,11 +134,12 @@ class Shortcut:
             return UNSURE  # The text may only have moved from one to the other.
         elif (outside := self.compare(halfway, new, is_html, True, False)) is UNSURE or (outside and outside.line):
             return UNSURE
-        changes = [each for each in (inside, outside) if each]
         if line and outside and outside.anything:
             line = LineChange(line.before, line.after, False)
-        fields = tuple(name for name in self._outliner.field_names if any(name in each.fields for each in changes))
-        anything = anything and any(each.anything for each in changes)
+        fields = outside.fields if outside else ()
+        if inside and inside.fields:
+            fields = tuple(name for name in self._outliner.field_names if name in fields or name in inside.fields)
+        anything = anything and bool((inside and inside.anything) or (outside and outside.anything))
         return Change(line, fields, (), anything) if line or fields or anything else None
 
     def _compare_excerpts(

@@ -2,6 +2,7 @@
 
 import re
 
+from monitor.notes.booking import booking
 from monitor.notes.document import NOT_A_HEADING, Line
 from monitor.notes.headings import LONGEST_NAME, Keys, heading
 from monitor.notes.normal import section_key
@@ -28,8 +29,10 @@ def with_answers_marked(lines: list[Line], names: Keys) -> list[Line]:
 
 
 def with_title_marked(lines: list[Line], names: Keys) -> list[Line]:
-    """A name alone at the top of a whole note is its title if a label follows, or if it outranks every heading."""
-    if not lines or not _is_bare_name(first := lines[0], names) or first.column:
+    """A name at the top with no time under it is the note's title, if a label follows or it outranks every heading."""
+    if len(lines) < 2 or not _is_bare_name(first := lines[0], names) or first.column:
+        return lines
+    if booking(f"Next appointment {lines[1].text}"):
         return lines
     levels = {line.level for line in lines[1:]} - {0}
     outranks = first.level == 1 and levels and 1 not in levels

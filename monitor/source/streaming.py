@@ -16,7 +16,7 @@ from monitor.source.history_sql import LOT, Selection
 from monitor.source.snapshot import Snapshot
 from monitor.source.versions import AI, MICROSECOND, Authors, Instant, Rebuild, Timeline, cell_of, instant, timelines_of
 
-MOST_RECORDS_AT_ONCE = 128
+MOST_RECORDS_AT_ONCE = 512
 MOST_BYTES_AT_ONCE = 2_000_000
 MOST_ALIKE_HELD = 30_000
 

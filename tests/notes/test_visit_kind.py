@@ -41,3 +41,8 @@ def test_a_json_value_is_no_label(visit):
 )
 def test_a_heading_at_the_top_or_under_another_is_still_a_label(note):
     assert (line(note), changed(note, note.replace("12", "19"))) == ("12 Oct", "line")
+
+
+def test_a_name_at_the_top_with_a_date_under_it_is_a_label_beside_another():
+    note = f"# Follow-up\n2026-10-12\n\n## History\n{BODY}Next appointment: TBC"
+    assert changed(note, note.replace("10-12", "11-12")) == "line"
