@@ -88,19 +88,20 @@ class Shortcut:
             if not self._ignored_above(old, start) and is_reworded(was, now, outliner.ignored):
                 return REST_CHANGED
         if outliner.whole_section:
-            start, end = 0, len(old)
+            start, end, was, now = 0, len(old), old, new
         elif near_label:
             if not (places := self.labels.places(old)) or may_be_this_visit(old, places[0]):
                 return UNSURE
-            labelled = labels_start, labels_end = around_labels(old, places, is_html)
+            labels_start, labels_end = around_labels(old, places, is_html)
             if may_divide and (start < labels_start or labels_end < len(old)):
-                change = self._compare_divided(old, new, labelled, is_html, anything)
+                change = self._compare_divided(old, new, places, is_html, anything)
                 if change is not UNSURE:
                     return change
             start, end = min(start, labels_start), max(block_end(old, end, is_html), labels_end)
-        if ignored := self._ignored_above(old, start):
+            was, now = old[start:end], new[start : end + growth]
+        if self._ignored and (ignored := self._ignored_above(old, start)):
             start = block_start(old, ignored[0], is_html)
-        was, now = old[start:end], new[start : end + growth]
+            was, now = old[start:end], new[start : end + growth]
         # An edit to the layout can move where an ignored section or a value ends.
         is_whole = end == len(old) or not (self._ignored or near_label)
         compare = self._compare_short if near_label and len(was) < SHORT > len(now) else self._compare_excerpts
@@ -111,11 +112,14 @@ class Shortcut:
             return start > 0 and self._skeletons.compare(old[:end], new[: end + growth], is_html, anything, False)
         return self._in_full(old[start:], new[start:], is_html, anything)
 
-    def _compare_divided(self, old: str, new: str, labelled: tuple[int, int], is_html: bool, anything: bool) -> Answer:
+    def _compare_divided(self, old: str, new: str, old_places: list[int], is_html: bool, anything: bool) -> Answer:
         """Takes the save as two: one to the blocks that hold the labels, and one to the text around them."""
-        if not (places := self.labels.places(new)) or may_be_this_visit(new, places[0]):
+        if len(places := self.labels.places(new)) != len(old_places) or may_be_this_visit(new, places[0]):
             return UNSURE
-        (start, end), (new_start, new_end) = labelled, around_labels(new, places, is_html)
+        (start, end), (new_start, new_end) = (
+            around_labels(old, old_places, is_html),
+            around_labels(new, places, is_html),
+        )
         was, now = old[start:end], new[new_start:new_end]
         if 2 * len(was) > len(old) or old[end : end + _ALIGNED] != new[new_end : new_end + _ALIGNED]:
             return UNSURE

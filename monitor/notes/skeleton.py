@@ -10,6 +10,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from rapidfuzz.distance import Prefix
+
 from monitor.notes import stamps
 from monitor.notes.document import BULLET, TITLE, WORDY_BULLET, Line
 from monitor.notes.normal import INVISIBLE, differ, normalise
@@ -22,6 +24,7 @@ UNSURE: Literal[False] = False
 _HOLE = "\ue001"
 _PLACEHOLDER = re.compile(rf"x{_HOLE}(\d+){_HOLE}")
 _MOST_REMEMBERED, _LONGEST_NOTE = 512, 20_000
+_FEW = 80  # characters
 _A_TITLE = Line("Title", level=1)
 # Any character but markup and its full-width forms, line breaks, and those that could disguise a name.
 _PLAIN = (
@@ -69,7 +72,9 @@ class Skeletons:
             rf"|(?![a-z]){TITLE}\s*?(?:{_END}|\s[-‐-―−])"
         )
         lead = rf"{_LEAD_START}(?:{_AFTER_LABEL}|{_LINE_START}(?=\w)(?!{could_be_structure}))"
-        self._split = re.compile(rf"({lead})({_RUN}){_END}").split
+        run = re.compile(rf"({lead})({_RUN}){_END}")
+        self._split, self._run_at = run.split, run.match
+        self._retyping = lru_cache(_MOST_REMEMBERED)(self._compare_runs)
 
     def read(self, text: str, is_html: bool, is_cut: bool = False) -> tuple[Skeleton, list[str]] | None:
         """The skeleton, and the parts of the text to fill it with. None if the text needs the full reader."""
@@ -86,6 +91,19 @@ class Skeletons:
         """As `Reader.compare`, by label. With `is_cut`, text above was left out."""
         if _needs_full_reading(before + after):
             return UNSURE
+        # A section is often a heading and one paragraph. Any retyping of that paragraph then has the same result.
+        lead = before.rfind("<" if is_html else "\n", 0, Prefix.similarity(before, after))
+        if 0 <= lead < _FEW and (old := self._run_at(before, lead)) and (new := self._run_at(after, lead)):
+            above, below = before[: old.start(2)], before[old.end() :]
+            if old[1] == new[1] and len(below) < _FEW and below == after[new.end() :] and differ(old[2], new[2]):
+                change = self._retyping(f"{above}x{below}", f"{above}y{below}", is_html, anything, is_cut)
+                if not (change and change.line):
+                    return change
+        return self._compare_runs(before, after, is_html, anything, is_cut)
+
+    def _compare_runs(
+        self, before: str, after: str, is_html: bool, anything: bool, is_cut: bool
+    ) -> Change | Literal[False] | None:
         was, now = self._split(f"\n{before}"), self._split(f"\n{after}")
         bones, new_bones = was.copy(), now.copy()
         del bones[2::3], new_bones[2::3]
@@ -105,10 +123,9 @@ class Skeletons:
             in_line, in_rest, field = in_line or owner.in_line, in_rest or owner.in_rest, owner.field
             if field and field not in fields:
                 fields = tuple(sorted((*fields, field), key=self._outliner.field_names.index)) if fields else (field,)
-        if in_line:
-            line = LineChange(filled(skeleton.line, was), filled(skeleton.line, now), not in_rest)
-            return Change(line, fields, (), anything)
-        return _outside_the_line(fields, anything and in_rest)
+        line = LineChange(filled(skeleton.line, was), filled(skeleton.line, now), not in_rest) if in_line else None
+        anything = anything and (in_line or in_rest)
+        return Change(line, fields, (), anything) if line or fields or anything else None
 
     def _read(self, is_html: bool, is_cut: bool, *bones: str) -> Skeleton:
         outliner, runs = self._outliner, range(2, len(bones) // 2 * 3, 3)
@@ -128,11 +145,6 @@ class Skeletons:
             fields={name: _PLACEHOLDER.split(text) for name, text in fields.items()},
             owners={at: Owner(at in in_line, at in in_rest, field_of.get(at)) for at in settled},
         )
-
-
-@lru_cache(1024)
-def _outside_the_line(fields: tuple[str, ...], anything: bool) -> Change | None:
-    return Change(None, fields, (), anything) if fields or anything else None
 
 
 def _needs_full_reading(text: str) -> bool:
