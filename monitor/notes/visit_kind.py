@@ -6,7 +6,9 @@ from monitor.notes.booking import booking
 from monitor.notes.document import NOT_A_HEADING, Line
 from monitor.notes.headings import LONGEST_NAME, Keys, heading
 from monitor.notes.normal import section_key
+from monitor.notes.stamps import without_stamps
 
+_TOP = 8  # lines, enough to see past a signature
 _asks_the_kind = re.compile(
     r".*(?:type|kind|reason|complaint|purpose|title)(?:(?:of|for)(?:the|this)?\w+)?|visit|encounter|cc|.*(?:主訴|種別|区分|目的)"
 ).fullmatch
@@ -30,14 +32,16 @@ def with_answers_marked(lines: list[Line], names: Keys) -> list[Line]:
 
 def with_title_marked(lines: list[Line], names: Keys) -> list[Line]:
     """A name at the top with no time under it is the note's title, if a label follows or it outranks every heading."""
-    if len(lines) < 2 or not _is_bare_name(first := lines[0], names) or first.column:
+    top = without_stamps(lines[:_TOP])
+    if len(top) < 2 or not _is_bare_name(top[0], names) or top[0].column or booking(f"Next appointment {top[1].text}"):
         return lines
-    if booking(f"Next appointment {lines[1].text}"):
-        return lines
-    levels = {line.level for line in lines[1:]} - {0}
-    outranks = first.level == 1 and levels and 1 not in levels
-    if outranks or any(heading(line, names, only_names=True) for line in lines[1:]):
-        return [first._replace(emphasis=NOT_A_HEADING), *lines[1:]]
+    at = next((at for at, line in enumerate(lines) if line.text == top[0].text), 0)
+    title, below = lines[at], lines[at + 1 :]
+    levels = {line.level for line in below} - {0}
+    if (title.level == 1 and levels and 1 not in levels) or any(
+        heading(line, names, only_names=True) for line in below
+    ):
+        return [*lines[:at], title._replace(emphasis=NOT_A_HEADING), *below]
     return lines
 
 

@@ -23,6 +23,8 @@ from monitor.weeks import YEARS
 EARLIEST = datetime(YEARS[0], 1, 1, tzinfo=UTC)
 
 ROWS_WORTH_SPLITTING = 100_000
+COST_OF_REBUILDING = 5
+"""A version that a layout must put together takes about as long as this many whole ones."""
 ROWS_WORTH_COMPRESSING = 20_000
 ROWS_WORTH_AN_INDEX = 100_000
 ROWS_TO_JUDGE_CUTS_BY = 4000
@@ -48,7 +50,8 @@ class History:
     ) -> list[Result]:
         """Fold a large selection in parts at once, each in its own process on the same snapshot."""
         rows = self._estimated_rows(selection)
-        snapshot = self.source.share() if rows >= ROWS_WORTH_SPLITTING else None
+        work = rows * (COST_OF_REBUILDING if self.source.relation.rebuild else 1)
+        snapshot = self.source.share() if work >= ROWS_WORTH_SPLITTING else None
         first, *others = self._streams(
             selection, self._parts(selection, self.source.database.connections if snapshot else 1)
         )

@@ -46,3 +46,8 @@ def test_a_heading_at_the_top_or_under_another_is_still_a_label(note):
 def test_a_name_at_the_top_with_a_date_under_it_is_a_label_beside_another():
     note = f"# Follow-up\n2026-10-12\n\n## History\n{BODY}Next appointment: TBC"
     assert changed(note, note.replace("10-12", "11-12")) == "line"
+
+
+def test_a_title_stays_one_under_a_signature():
+    note = f"# Follow-up\n\n{BODY}Next appointment: 12 Oct"
+    assert changed(note, f"Electronically signed by Dr Lee\n\n{note}") == "nothing"
