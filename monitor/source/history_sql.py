@@ -199,9 +199,12 @@ class HistorySql:
         exact = SQL("recorded_at {} {}").format(SQL(sign), moment)
         if not self._zone:
             return exact
-        # The bound is converted too, and loosely, since an index cannot serve a condition on a converted column.
-        local = self.as_stored(moment) + (ZONE_SLACK if sign == "<" else -ZONE_SLACK)
-        return SQL("stored_at {} {} AND {}").format(SQL(sign), local, exact)
+        # An index cannot serve a condition on a converted column, nor can the planner tell how many rows meet it.
+        # So the stored time decides, except within a few hours of the bound.
+        local, slack = self.as_stored(moment), ZONE_SLACK if sign == "<" else -ZONE_SLACK
+        return SQL("stored_at {0} {1} AND (stored_at {0} {2} OR {3})").format(
+            SQL(sign), local + slack, local - slack, exact
+        )
 
     def _drafted_in_range(self, selection: Selection, how: EarlierDrafts) -> Composable:
         in_range = self.between(selection.since, selection.until)

@@ -253,3 +253,13 @@ def test_missing_indexes_are_named_only_where_they_would_matter(clinic, monkeypa
     assert missing() == ["record_id", "recorded_at"]
     clinic.database.admin.execute("CREATE INDEX ON history (record_id, sequence)")
     assert missing() == ["recorded_at"]
+
+
+def test_a_large_history_in_local_time_is_known_to_be_large(clinic, monkeypatch):
+    monkeypatch.setattr(history, "ROWS_WORTH_SPLITTING", 300)
+    clinic.week(WEEK, 300)
+    clinic.database.admin.execute("ALTER TABLE history ALTER recorded_at TYPE timestamp; ANALYZE history")
+    clinic.configure(stored_timezone="UTC")
+    with open_meter(clinic.config, datetime.now(UTC)) as meter:
+        selection = meter.select([datetime(2026, 1, 1, tzinfo=UTC), meter.clock])
+        assert len(meter.history.fold_in_parts(selection, list)) == 2
