@@ -1,11 +1,12 @@
-"""Small awkward histories, with model-labelled answers."""
+"""Small awkward histories, and notes as editors save them, with model-labelled answers."""
 
 import json
 from pathlib import Path
 
 import pytest
 
-CASES = [json.loads(line) for line in Path(__file__).with_name("cases.jsonl").read_text(encoding="utf-8").splitlines()]
+FILES = [Path(__file__).with_name(name) for name in ("cases.jsonl", "note_cases.jsonl")]
+CASES = [json.loads(line) for file in FILES for line in file.read_text(encoding="utf-8").splitlines()]
 FORMATS = {"note": "text", "html": "html", "json": "json"}
 LABELS = ["Next appointment", "Follow-up", "次回予約"]
 
