@@ -10,8 +10,6 @@ from monitor.measure.sample import MOST_REVIEWED_WHOLE, sample, sample_and_tally
 from monitor.measure.tally import Tally, figures_of, tally
 from monitor.weeks import Week
 
-MOST_ROWS_A_WEEK_FOR_ONE_PASS = 10 * MOST_REVIEWED_WHOLE
-
 
 def measure(meter: Meter, weeks: Iterable[Week]) -> list[Measurement]:
     """Measure the weeks in order. Consecutive weeks are read together."""
@@ -31,7 +29,7 @@ def count(meter: Meter, bounds: Sequence[datetime]) -> list[Figures]:
     anyway, so one pass does for both, unless the server's guess at their sizes proves wrong.
     """
     sampled, tallies = list[Figures](), list[Tally]()
-    likely = meter.history.likely_drafts(meter.select(bounds), MOST_ROWS_A_WEEK_FOR_ONE_PASS * len(bounds)) or []
+    likely = meter.history.likely_drafts(meter.select(bounds), MOST_REVIEWED_WHOLE) or []
     if any(likely) and max(likely) <= MOST_REVIEWED_WHOLE:
         sampled, tallies = sample_and_tally(meter, bounds, likely)
     # That pass compares more than the tally needs, so a text that it could not read may not matter here.

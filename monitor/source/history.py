@@ -81,9 +81,10 @@ class History:
         counts = dict(self._fetch(statement))
         return [counts.get(place, 0) for place in range(1, len(bounds))]
 
-    def likely_drafts(self, selection: Selection, most_rows: int) -> list[int] | None:
-        """About how many records lie between each bound and the next. None if the selection has too many rows."""
-        if self._estimated_rows(selection) > most_rows:
+    def likely_drafts(self, selection: Selection, most: int) -> list[int] | None:
+        """About how many records lie between each bound and the next. None if the AI's versions average over `most`."""
+        by_the_ai = SQL("is_ai AND {}").format(self.sql.between(selection.since, selection.until))
+        if self._plan(by_the_ai)["Plan Rows"] > most * len(selection.bounds):
             return None
         counts = dict(self._fetch(self.sql.drafts(selection, self._earlier_drafts(selection))))
         return [counts.get(place, 0) for place in range(1, len(selection.bounds))]
