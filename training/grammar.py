@@ -35,7 +35,7 @@ def generate(language: str, count: int) -> Iterator[Marked]:
     for _ in range(count):
         days = rng.sample(range(1, 11), 10)
         text = re.sub(r"(?: *\|)+ *", " | ", re.sub(" +", " ", expand("conversation", "", days[0])))
-        yield Marked("generated", text.strip(" |"))
+        yield Marked(text.strip(" |"))
 
 
 def read_grammar(language: str) -> dict[str, list[str]]:

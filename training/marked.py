@@ -1,7 +1,7 @@
 """Cases whose spoken days carry a mark, and the rows that the labeller learns from them.
 
 A line of cases/*.txt is a conversation with " | " between its turns. It may begin with the day of the consultation
-and the expected date. "[name]" begins a batch, which cross-validation keeps together. The marks stand before a day:
+and the expected date. "[name]" is a heading, which is skipped. The marks stand before a day:
 
     +  the next visit here, and it stands      ^  a visit only in case of trouble
     #  put forward for it, but dropped         @  another booking: a test, another carer's, another person's
@@ -20,7 +20,6 @@ from monitor.dates.speech import features
 from monitor.dates.speech.agreement import Agreement, Fates, Subjects, backwards, conclude
 from monitor.dates.speech.labeller import CONDITIONAL, DROPPED, ELSEWHERE, OTHER, STANDS, VISIT
 from monitor.dates.speech.phrases import Phrase, evidence_for, find_phrases
-from monitor.dates.speech.transcript import read_transcript
 
 CASES = Path(__file__).parent / "cases"
 USUAL_DAY = date(2026, 9, 14)
@@ -48,7 +47,6 @@ class Row:
 
 @dataclass(frozen=True)
 class Marked:
-    batch: str
     text: str
     today: date = USUAL_DAY
     expected: str | None = None
@@ -66,7 +64,7 @@ class Marked:
             [(found.start() - count, found[0]) for count, found in enumerate(_MARK.finditer(turn))]
             for turn in self.text.split(" | ")
         ]
-        phrases, marks = find_phrases(read_transcript(self.utterances)), {}
+        phrases, marks = find_phrases(self.utterances), {}
         for phrase, words in zip(phrases, evidence_for(phrases), strict=True):
             near = [mark for mark in places[words.utterance] if words.start - _MARK_REACH <= mark[0] < words.end]
             marks[phrase] = near[0][1] if near else ""
@@ -78,7 +76,7 @@ class Marked:
         marks, rows, subjects, fates = self.marks(), [], Subjects(self.today), Fates()
         for phrase, mark in marks.items():
             if mention := subjects.place(phrase):
-                seen = features.of_subject(phrase) | subjects.features(mention, features.own_subject(phrase))
+                seen = features.of_subject(phrase) | subjects.features(mention)
                 rows.append(Row("subject", self.language, seen, (_SUBJECT[mark],)))
                 subjects = subjects.after(mention, _SUBJECT[mark])
         standing = {phrase.place for phrase, mark in marks.items() if mark == "+"}
@@ -110,11 +108,8 @@ class Marked:
 
 def read_marked() -> Iterator[Marked]:
     for path in sorted(CASES.glob("*.txt")):
-        batch = path.stem
         for line in filter(None, path.read_text("utf-8").splitlines()):
-            if line.startswith("["):
-                batch = line.strip("[]")
-            elif dated := _DATED.fullmatch(line):
-                yield Marked(batch, dated[3], date.fromisoformat(dated[1]), dated[2])
-            else:
-                yield Marked(batch, line)
+            if dated := _DATED.fullmatch(line):
+                yield Marked(dated[3], date.fromisoformat(dated[1]), dated[2])
+            elif not line.startswith("["):
+                yield Marked(line)

@@ -1,35 +1,28 @@
-"""Train the labeller of spoken days, or judge it by cross-validation.
+"""Train the labeller of spoken days.
 
-    python -m training.train [--public FOLDER] [--folds 3 [--show]]
+    python -m training.train [--public FOLDER]
 
 It learns from cases/*.txt, from conversations that the grammars put together, and from the public consultations in
-FOLDER, less their sealed quarter. With --folds it writes nothing, and scores each batch with a labeller
-that was trained without it.
+FOLDER, less their sealed quarter.
 """
 
 import argparse
 import hashlib
 import json
 import random
-import zlib
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from scipy import optimize, sparse  # type: ignore[import-untyped]
 
-from monitor.dates import Decision
+from monitor.dates.cases import Case
 from monitor.dates.speech import labeller
-from monitor.dates.speech.agreement import readings
-from monitor.dates.speech.phrases import find_phrases
-from monitor.dates.speech.rules import decide, weigh
-from monitor.dates.speech.transcript import read_transcript
 from monitor.dates.speech.words import word_lists
 from training.grammar import generate, read_grammar
 from training.marked import Marked, Row, read_marked
-from training.public import CREDIT, Consultation, outcome, read_public
+from training.public import CREDIT, asides_of, is_sealed, read_public, rows_of
 
 LANGUAGES = ("en", "ja")
 GENERATED = 6_000  # conversations in each language
@@ -44,27 +37,26 @@ MOST_FEATURES = {"subject": 9_000, "fate": 5_000}
 
 
 class Table:
-    """The rows of one question as a sparse matrix, each with its weight and its batch."""
+    """The rows of one question as a sparse matrix, each with its weight."""
 
     def __init__(self, question: str) -> None:
         self.labels = labeller.LABELS[question]
         self.most = MOST_FEATURES[question]
         self.names: dict[str, int] = {}
         self.columns: list[np.ndarray] = []
-        self.rows: list[tuple[bool, list[bool], float, str]] = []
+        self.rows: list[tuple[bool, list[bool], float]] = []
 
-    def add(self, row: Row, weight: float, batch: str) -> None:
+    def add(self, row: Row, weight: float) -> None:
         numbers = [self.names.setdefault(name, len(self.names)) for name in sorted(row.features)]
         self.columns.append(np.array(numbers, np.int32))
-        self.rows.append((row.language == "ja", [label in row.labels for label in self.labels], weight, batch))
+        self.rows.append((row.language == "ja", [label in row.labels for label in self.labels], weight))
 
-    def fit(self, without: set[str]) -> dict[str, dict[str, list[int]]]:
+    def fit(self) -> dict[str, dict[str, list[int]]]:
         """Fit once, keep the features that matter most, and fit again."""
         ends = np.cumsum([0, *map(len, self.columns)])
         seen = sparse.csr_matrix((np.ones(ends[-1], np.float32), np.concatenate(self.columns), ends))
-        is_ja, right, weight, batch = map(np.array, zip(*self.rows, strict=True))
-        used = ~np.isin(batch, list(without))
-        parts = [(seen[rows], right[rows], weight[rows]) for rows in (used & ~is_ja, used & is_ja)]
+        is_ja, right, weight = map(np.array, zip(*self.rows, strict=True))
+        parts = [(seen[rows], right[rows], weight[rows]) for rows in (~is_ja, is_ja)]
         counts = np.array([x.getnnz(axis=0) for x, _, _ in parts])
         kept = np.flatnonzero(counts.sum(axis=0) >= LEAST_ROWS)
         fitted = _regress([(x[:, kept], y, w) for x, y, w in parts], rounds=30)
@@ -112,62 +104,30 @@ def _regress(parts: list[tuple[sparse.csr_matrix, np.ndarray, np.ndarray]], roun
     return by_language(best.x)
 
 
-def tabulate(written: list[Marked], public: list[Consultation]) -> dict[str, Table]:
+def train(written: list[Marked], public: list[Case]) -> labeller.Weights:
     tables = {question: Table(question) for question in labeller.LABELS}
 
-    def add(rows: Iterable[Row], weight: float, batch: str) -> None:
+    def add(rows: Iterable[Row], weight: float) -> None:
         for row in rows:
-            tables[row.question].add(row, weight * (CAUTION if row.labels in CAUTIOUS else 1), batch)
+            tables[row.question].add(row, weight * (CAUTION if row.labels in CAUTIOUS else 1))
 
-    rng, asides = random.Random(0), [aside for one in public for aside in one.asides()]
+    rng, asides = random.Random(0), [aside for one in public for aside in asides_of(one)]
     for number, case in enumerate(written):
-        add(case.follow()[0], 1, case.batch)
-        add(case.as_recognised(in_turns=number % 3 > 0).follow()[0], 1, case.batch)
+        add(case.follow()[0], 1)
+        add(case.as_recognised(in_turns=number % 3 > 0).follow()[0], 1)
         if sooner := case.brought_forward(number):
-            add(sooner.follow()[0], 1, case.batch)
+            add(sooner.follow()[0], 1)
         if asides and case.language == "en":
             amid = replace(case, text=f"{rng.choice(asides)} {case.text} | {' | '.join(rng.sample(asides, 2))}")
-            add((amid if number % 2 else amid.as_recognised(in_turns=True)).follow()[0], 0.5, case.batch)
+            add((amid if number % 2 else amid.as_recognised(in_turns=True)).follow()[0], 0.5)
     for language in LANGUAGES:
         for number, case in enumerate(generate(language, GENERATED)):
             variant = case if number % 5 < 2 else case.as_recognised(in_turns=number % 5 < 4)
-            add(variant.follow()[0], GENERATED_WEIGHT, case.batch)
+            add(variant.follow()[0], GENERATED_WEIGHT)
     for consultation in public:
-        add(consultation.rows(), PUBLIC_WEIGHT, consultation.id)
-    return tables
-
-
-def train(tables: dict[str, Table], without: set[str]) -> labeller.Weights:
-    fitted = {question: table.fit(without) for question, table in tables.items()}
+        add(rows_of(consultation), PUBLIC_WEIGHT)
+    fitted = {question: table.fit() for question, table in tables.items()}
     return {language: {question: fitted[question][language] for question in tables} for language in LANGUAGES}
-
-
-def cross_validate(
-    tables: dict[str, Table], written: list[Marked], public: list[Consultation], folds: int
-) -> Iterator[tuple[str, str, str]]:
-    """For each case: its group, its outcome under a labeller that did not see its batch, and its words."""
-    batches = sorted({case.batch for case in written}, key=lambda batch: zlib.crc32(batch.encode()))
-    for fold in range(folds):
-        held = set(batches[fold::folds]) | {one.id for one in public if one.share // 4 % folds == fold}
-        model = labeller.Labeller(train(tables, held))
-        for case in (case for case in written if case.batch in held):
-            given, truth = _resolve(case, model), decide(case.follow()[1])
-            yield case.language, outcome(given, truth.date, bool(truth.wording)), f"{_told(given)} {case.text}"
-        for one in (one for one in public if one.id in held):
-            given = _resolve(one, model)
-            yield (
-                "public",
-                outcome(given, one.expected, one.may_be_month_scale),
-                f"{_told(given)} {one.id} {[words.text for words in given.evidence]}",
-            )
-
-
-def _resolve(case: Marked | Consultation, model: labeller.Labeller) -> Decision:
-    return weigh(readings(find_phrases(read_transcript(case.utterances)), case.today, model))
-
-
-def _told(decision: Decision) -> str:
-    return f"{decision.date or decision.reason} {decision.confidence}"
 
 
 def fingerprint() -> str:
@@ -195,23 +155,11 @@ def write(weights: labeller.Weights, credit: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--public", type=Path, metavar="FOLDER")
-    parser.add_argument("--folds", type=int)
-    parser.add_argument("--show", action="store_true", help="print each case that cross-validation gets wrong")
-    options = parser.parse_args()
-    written = list(read_marked())
-    public = [one for one in read_public(options.public) if not one.is_sealed] if options.public else []
-    tables = tabulate(written, public)
-    if not options.folds:
-        write(train(tables, set()), CREDIT if public else [])
-        return
-    counts: dict[str, Counter[str]] = {}
-    for group, result, words in cross_validate(tables, written, public, options.folds):
-        counts.setdefault(group, Counter())[result] += 1
-        if options.show and result != "right":
-            print(result, words)
-    for group, count in sorted(counts.items()):
-        shares = (f"{count[name]} {name} ({count[name] / count.total():.1%})" for name in ("right", "wrong", "missed"))
-        print(f"{group}: {count.total()} cases,", ", ".join(shares))
+    folder = parser.parse_args().public
+    public = (
+        [case for case in read_public(folder, folder / "aci_labels.jsonl") if not is_sealed(case)] if folder else []
+    )
+    write(train(list(read_marked()), public), CREDIT if public else [])
 
 
 if __name__ == "__main__":

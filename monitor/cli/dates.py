@@ -7,6 +7,7 @@ import typer
 
 from monitor.cli.options import AsJson
 from monitor.cli.terminal import print_json, print_table
+from monitor.errors import InputError
 
 app = typer.Typer(help="Choose next-appointment dates from transcripts.", no_args_is_help=True)
 
@@ -32,10 +33,14 @@ def rewrite(cases: Cases, as_json: AsJson = False) -> None:
 
 
 def _show(path: Path, as_json: bool, *, rewriting: bool) -> None:
-    from monitor.dates.speech.scoring import answer_cases, describe, score
+    from monitor.dates.cases import read_cases
+    from monitor.dates.speech.scoring import OUTCOMES, answer, score
 
-    answers = answer_cases(path, rewriting=rewriting)
-    rows, scores = [answer.row() for answer in answers], score(answers)
+    cases = [case for case in read_cases(path) if not rewriting or case.line is not None]
+    if not cases:
+        raise InputError(f'No case in {path} has a "line".', 'Give each the line to rewrite: "line": "October 12".')
+    rows = [answer(case, rewriting=rewriting) for case in cases]
+    scores = score(cases, rows)
     if as_json:
         print_json({"cases": rows, **({"scores": scores} if scores else {})})
         return
@@ -43,4 +48,11 @@ def _show(path: Path, as_json: bool, *, rewriting: bool) -> None:
     print_table(columns, ([row.get(column) or "-" for column in columns] for row in rows))
     if scores:
         print()
-        print_table(["language", "right", "wrong date", "missed"], describe(scores))
+        shares = (
+            [group, *(_share(count[name], count["cases"]) for name in OUTCOMES)] for group, count in scores.items()
+        )
+        print_table(["language", "right", "wrong date", "missed"], shares)
+
+
+def _share(count: int, cases: int) -> str:
+    return f"{count} of {cases} ({count / cases:.1%})"

@@ -81,7 +81,7 @@ def replay(
     earlier = read_earlier(against, cases) if against else None
     with progress("Replaying") as show:
         if command:
-            pipeline = Command(command, timeout, show_stderr)
+            pipeline = Command(command, file.parent, timeout, show_stderr)
             result = replay_command(cases, rounds, show, path=file, command=pipeline, jobs=jobs, resume=resume)
         else:
             result = replay_resolver(cases, rounds, show)

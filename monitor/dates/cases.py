@@ -35,6 +35,21 @@ class Case:
         """Whether "in three months" can be right. Unless the case says, it is wrong only where a date is expected."""
         return bool(self.raw.get("month_scale", self.expected is None))
 
+    def line_outcome(self, written: str | None) -> str | None:
+        """One of "right", "missed" (left as drafted, so stale but undamaged) and "wrong"; None without both lines."""
+        if written is None or self.expected_line is None:
+            return None
+        return "right" if written == self.expected_line else "missed" if written == self.line else "wrong"
+
+    def outcome(self, day: date | None, is_month_scale: bool, line_outcome: str | None = None) -> str | None:
+        """The worse of the date's outcome and the line's; None if the case does not say what to expect."""
+        is_wrong_day = self.has_expected and day not in (None, self.expected)
+        if is_wrong_day or line_outcome == "wrong" or (is_month_scale and not self.may_be_month_scale):
+            return "wrong"
+        if line_outcome == "missed" or (self.expected and not day):
+            return "missed"
+        return "right" if self.has_expected or line_outcome else None
+
 
 class _BadLineError(Exception):
     pass
@@ -54,7 +69,7 @@ def read_cases(path: Path) -> list[Case]:
         if not text.strip():
             continue
         try:
-            case = _case(_json_object(text))
+            case = parse_case(_json_object(text))
             if first_seen.setdefault(case.id, number) != number:
                 raise _BadLineError(f'"id" is the same as on line {first_seen[case.id]}')
             cases.append(case)
@@ -82,7 +97,7 @@ def _json_object(text: str) -> dict[str, Any]:
     return raw
 
 
-def _case(raw: dict[str, Any]) -> Case:
+def parse_case(raw: dict[str, Any]) -> Case:
     for key in ("id", "consulted_on"):
         if key not in raw:
             raise _BadLineError(f'"{key}" is missing')

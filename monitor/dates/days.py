@@ -1,4 +1,4 @@
-"""Language arithmetic. Weeks start on Monday."""
+"""Calendar arithmetic. Weeks start on Monday."""
 
 from datetime import date, timedelta
 

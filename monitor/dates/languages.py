@@ -1,7 +1,7 @@
 """The languages, and the folding that their patterns expect."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from monitor.dates import english, japanese
 from monitor.dates.vocabulary import Language, Pattern
@@ -19,6 +19,13 @@ _FOLDED: dict[int, str | int] = {**_FULL_WIDTH, **_HALF_WIDTH, **_CAPITALS, **_L
 
 def language_of(text: str) -> Language:
     return JAPANESE if not text.isascii() and _JAPANESE_SCRIPT.within(text) else ENGLISH
+
+
+def language_code(texts: Iterable[str]) -> str:
+    """It is "ja" if over a third of the characters are Japanese, so that one name in kanji does not decide."""
+    words = [word for text in texts for word in text.split()]
+    japanese = sum(len(word) for word in words if language_of(word) is JAPANESE)
+    return "ja" if 3 * japanese > sum(map(len, words)) else "en"
 
 
 def fold(text: str) -> str:

@@ -43,7 +43,7 @@ def line_form(line: str) -> str:
 
 
 def correction_kind(before: str, after: str, written_on: date) -> str:
-    """What changed between two versions of a line. docs/dates.md lists the kinds."""
+    """What changed between two versions of a line. docs/report.md lists the kinds."""
     before, after = before[:_LONGEST_LINE], after[:_LONGEST_LINE]
     old, new = _read(before), _read(after)
     if old.dated != new.dated:

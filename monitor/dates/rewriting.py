@@ -39,11 +39,6 @@ def rewrite(line: str, decision: Decision, *, limit: int = MOST_CHANGES) -> str:
     return rewritten
 
 
-def line_outcome(drafted: str | None, written: str | None, expected: str) -> str:
-    """One of "right", "missed" and "wrong". A line left as it was drafted is stale, but nothing in it was damaged."""
-    return "right" if written == expected else "missed" if written == drafted else "wrong"
-
-
 def _changes(text: str, decision: Decision) -> list[Edit]:
     if not (decision.date or decision.wording):
         return []

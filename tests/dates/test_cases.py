@@ -9,7 +9,7 @@ import pytest
 
 from monitor.dates import resolve
 from monitor.dates.cases import read_cases
-from monitor.dates.speech.scoring import answer_cases
+from monitor.dates.speech.scoring import answer
 from monitor.errors import InputError
 
 CASES = Path(__file__).parent / "cases"
@@ -135,14 +135,15 @@ MONTHS = GOOD | {"utterances": [{"text": "See you in three months."}]}
         (GOOD | {"utterances": [], "expected_line": "Oct 19"}, "missed"),
         (MONTHS | {"expected": None}, "right"),
         (MONTHS | {"expected": None, "month_scale": False}, "wrong_date"),
+        (MONTHS | {"month_scale": False}, "wrong_date"),
         (MONTHS | {"expected": None, "expected_line": "Oct 12"}, "wrong_date"),
         (MONTHS | {"expected": "2026-10-12"}, "wrong_date"),
         (MONTHS | {"expected": "2026-12-14", "month_scale": True}, "missed"),
     ],
 )
 def test_the_line_and_a_false_month_scale_decision_are_scored(tmp_path, case, outcome):
-    (answer,) = answer_cases(write(tmp_path, case | {"line": "Oct 12"}), rewriting=True)
-    assert answer.row()["outcome"] == outcome
+    [read] = read_cases(write(tmp_path, case | {"line": "Oct 12"}))
+    assert answer(read, rewriting=True)["outcome"] == outcome
 
 
 def test_a_bad_file_exits_2_without_a_traceback(cli, tmp_path):

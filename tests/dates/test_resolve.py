@@ -12,7 +12,6 @@ from monitor.dates import Utterance, phrasings, resolve
 from monitor.dates.speech.agreement import readings
 from monitor.dates.speech.phrases import find_phrases
 from monitor.dates.speech.rules import weigh
-from monitor.dates.speech.transcript import read_transcript
 
 TODAY = date(2026, 9, 14)
 
@@ -282,7 +281,7 @@ def test_every_number_in_words(number):
 
 
 def reading(chance, dialogue):
-    return chance, readings(find_phrases(read_transcript([dialogue])), TODAY)[0][1]
+    return chance, readings(find_phrases([dialogue]), TODAY)[0][1]
 
 
 @pytest.mark.parametrize("plan", ["See you in two weeks.", "See you in three months."])

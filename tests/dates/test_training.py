@@ -5,11 +5,9 @@ import re
 from datetime import date
 from importlib.resources import files
 
-from monitor.dates.speech.agreement import readings
-from monitor.dates.speech.labeller import Labeller
-from monitor.dates.speech.phrases import find_phrases
-from monitor.dates.speech.rules import decide, weigh
-from monitor.dates.speech.transcript import read_transcript
+from monitor.dates import resolve
+from monitor.dates.speech import labeller
+from monitor.dates.speech.rules import decide
 from training import train
 from training.marked import USUAL_DAY, read_marked
 
@@ -31,6 +29,6 @@ def test_the_rules_give_the_expected_date_from_the_marks():
 
 def test_a_labeller_trained_on_a_little_tells_a_plan_from_a_duration(monkeypatch):
     monkeypatch.setattr(train, "GENERATED", 150)
-    labeller = Labeller(train.train(train.tabulate(list(read_marked())[::20], []), set()))
-    said = read_transcript(["Take these for ten days.", "I'll see you in two weeks."])
-    assert weigh(readings(find_phrases(said), USUAL_DAY, labeller)).date == date(2026, 9, 28)
+    weights = train.train(list(read_marked())[::20], [])
+    monkeypatch.setattr(labeller, "weights", lambda: weights)
+    assert resolve(["Take these for ten days.", "I'll see you in two weeks."], USUAL_DAY).date == date(2026, 9, 28)

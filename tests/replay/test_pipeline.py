@@ -1,21 +1,22 @@
 import json
 import shlex
+from pathlib import Path
 from threading import Event
 
 import pytest
 
-from monitor.dates.cases import read_cases
+from monitor.dates.cases import parse_case, read_cases
 from monitor.prerelease.replay import pipeline
 from monitor.prerelease.replay.pipeline import Answer, Command, question
 from monitor.prerelease.replay.rounds import replay_resolver
 from monitor.progress import no_progress
 from tests.replay.conftest import SPOKEN, case
 
-GIVEN = json.dumps(case("c", transcripts=[[{"speaker": "patient", "text": "咳が続きます"}]])).encode()
+GIVEN = parse_case(case("c", transcripts=[[{"speaker": "patient", "text": "咳が続きます"}]]))
 
 
 def ask(line, timeout=30):
-    return Command(line, timeout).ask(GIVEN, 2, Event())
+    return Command(line, Path(), timeout).ask(GIVEN, 2, Event())
 
 
 def printing(text):

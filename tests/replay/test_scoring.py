@@ -8,7 +8,7 @@ import pytest
 from monitor.dates.cases import read_cases
 from monitor.prerelease.replay import report
 from monitor.prerelease.replay.gate import Changes, judge
-from monitor.prerelease.replay.pipeline import Answer, digest
+from monitor.prerelease.replay.pipeline import Answer
 from monitor.prerelease.replay.scoring import Outcome, Replay, Replayed
 from tests.replay.conftest import case
 
@@ -88,9 +88,9 @@ MONTHS = Answer(is_month_scale=True)
 @pytest.mark.parametrize(
     ("keys", "answer", "outcome", "missed"),
     [
-        (LINES, Answer(DAYS["A"], line=digest(LINES["expected_line"])), "pass", (0, 1)),
-        (LINES, Answer(DAYS["A"], line=digest(LINES["line"])), "informational", (1, 1)),
-        (LINES | {"expected": DAYS["A"]}, Answer(DAYS["A"], line=digest("pain 19/10")), "disagreement", (0, 1)),
+        (LINES, Answer(DAYS["A"], line="right"), "pass", (0, 1)),
+        (LINES, Answer(DAYS["A"], line="missed"), "informational", (1, 1)),
+        (LINES | {"expected": DAYS["A"]}, Answer(DAYS["A"], line="wrong"), "disagreement", (0, 1)),
         (LINES, Answer(DAYS["A"]), "informational", (0, 0)),
         ({"expected": None}, MONTHS, "pass", (0, 0)),
         ({"expected": None, "month_scale": False}, MONTHS, "disagreement", (0, 0)),

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from monitor.dates.speech import features
 from monitor.dates.speech.conditions import under_later_conditions
-from monitor.dates.speech.labeller import CONDITIONAL, OTHER, STANDS, VISIT, Labeller, chances, shipped
+from monitor.dates.speech.labeller import CONDITIONAL, OTHER, STANDS, VISIT, chances, scores
 from monitor.dates.speech.mentions import Mention, Precision, place
 from monitor.dates.speech.phrases import Phrase
 from monitor.dates.vocabulary import Kind
@@ -31,9 +31,11 @@ _Chain = tuple[Mention, "_Chain"] | None
 
 @dataclass(frozen=True)
 class Agreement:
+    """What one reading of the talk comes to, for the rules to choose a date from."""
+
     today: date
-    standing: tuple[Mention, ...]
-    revised: bool
+    standing: tuple[Mention, ...]  # the visit's days that nobody declined or replaced
+    revised: bool  # some other day was
     conditional: bool  # a visit was offered only in case of trouble
     booked: frozenset[int]  # the places of the days that were any kind of booking
 
@@ -60,10 +62,9 @@ class Subjects:
                 anchor = last
         return place(phrase, self.today, anchor)
 
-    def features(self, mention: Mention, own: str) -> set[str]:
-        previous = self.previous and (self.previous[0].phrase, self.previous[1])
-        ahead = (mention.date - self.today).days if mention.date else 1
-        return features.of_history(mention, own, ahead, previous, self.bookings and (self.bookings[0], self.booked_as))
+    def features(self, mention: Mention) -> set[str]:
+        booking = self.bookings and (self.bookings[0], self.booked_as)
+        return features.of_history(mention, self.today, self.previous, booking)
 
     def after(self, mention: Mention, label: str) -> "Subjects":
         is_visit = label == VISIT and (mention.date is None or mention.date > self.today)
@@ -93,6 +94,7 @@ class Fates:
         return False if self.following and features.relation(mention, self.following) == "same" else None
 
     def situation(self, mention: Mention) -> str:
+        """A feature: how the day relates to the next one put forward, and to the next that stands."""
         if self.following is None:
             return "last"
         if self.following_stands:
@@ -104,11 +106,10 @@ class Fates:
         return Fates((mention, self.standing) if stands else self.standing, mention, stands, self.revised or not stands)
 
 
-def readings(phrases: list[Phrase], today: date, labeller: Labeller | None = None) -> list[tuple[float, Agreement]]:
-    """Each with its chance, the likeliest first."""
-    labeller = labeller or shipped()
-    fate = cache(partial(_chance_of_standing, labeller))
-    label_subjects = partial(_label_subjects, labeller, under_later_conditions(phrases))
+def readings(phrases: list[Phrase], today: date) -> list[tuple[float, Agreement]]:
+    """The readings of the talk, each with its chance, the likeliest first."""
+    fate = cache(_chance_of_standing)
+    label_subjects = partial(_label_subjects, under_later_conditions(phrases))
     found = [
         (chance * share, conclude(subjects, fates))
         for chance, subjects in _likeliest(phrases, Subjects(today), label_subjects)
@@ -140,6 +141,7 @@ def _likeliest(
     start: _State,
     step: Callable[[_Item, list[tuple[float, _State]]], Iterable[tuple[float, _State]]],
 ) -> list[tuple[float, _State]]:
+    """A beam search: `step` extends the readings so far by one item, and the likeliest few are kept."""
     kept = [(1.0, start)]
     for item in items:
         kept = sorted(step(item, kept), key=lambda reading: -reading[0])[:_MOST_READINGS]
@@ -149,9 +151,9 @@ def _likeliest(
 
 
 def _label_subjects(
-    labeller: Labeller, conditional: set[Phrase], phrase: Phrase, so_far: list[tuple[float, Subjects]]
+    conditional: set[Phrase], phrase: Phrase, so_far: list[tuple[float, Subjects]]
 ) -> Iterator[tuple[float, Subjects]]:
-    in_itself, own = labeller.scores("subject", phrase, features.of_subject(phrase)), features.own_subject(phrase)
+    in_itself = scores("subject", phrase, features.of_subject(phrase))
     judged: dict[object, dict[str, float]] = {}  # most readings differ only in days that are too far back to matter
     for chance, reading in so_far:
         if (mention := reading.place(phrase)) is None:
@@ -159,7 +161,7 @@ def _label_subjects(
             continue
         recent = mention, reading.previous, reading.bookings and reading.bookings[0], reading.booked_as
         if (shares := judged.get(recent)) is None:
-            history = labeller.scores("subject", phrase, reading.features(mention, own))
+            history = scores("subject", phrase, reading.features(mention))
             shares = judged[recent] = chances("subject", in_itself, history)
             if phrase in conditional:
                 shares[CONDITIONAL] += shares.pop(VISIT)
@@ -182,10 +184,10 @@ def _label_fates(
 
 
 def _chance_of_standing(
-    labeller: Labeller, preceding: Mention | None, mention: Mention, following: Mention | None, situation: str
+    preceding: Mention | None, mention: Mention, following: Mention | None, situation: str
 ) -> float:
-    scores = labeller.scores("fate", mention.phrase, features.of_fate(preceding, mention, following, situation))
-    return chances("fate", scores)[STANDS]
+    seen = features.of_fate(preceding, mention, following, situation)
+    return chances("fate", scores("fate", mention.phrase, seen))[STANDS]
 
 
 def _without_later_visits(standing: list[Mention]) -> tuple[Mention, ...]:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from functools import lru_cache
 from itertools import combinations, pairwise
 
@@ -77,30 +78,29 @@ def own_subject(phrase: Phrase) -> str:
 
 
 def of_history(
-    mention: Mention,
-    own: str,
-    days_ahead: int,
-    previous: tuple[Phrase, str] | None,
-    booking: tuple[Mention, str] | None,
+    mention: Mention, today: date, previous: tuple[Mention, str] | None, booking: tuple[Mention, str] | None
 ) -> set[str]:
     """Features from earlier days: the one just before and the last that was a booking, each with its label."""
-    kind = mention.phrase.token.kind.name
+    phrase = mention.phrase
+    kind, own = phrase.token.kind.name, own_subject(phrase)
+    days_ahead = (mention.date - today).days if mention.date else 1
     # A date with no year is placed ahead, so one that is many months off is more likely a memory than a plan.
     ahead = f"ahead {bisect_left((0, 7, 100, 270), days_ahead)} {mention.precision.name}"
-    found = {f"{ahead} {own}", f"{ahead} {'past' in mention.phrase.cues_near(12, 8)}"}
+    found = {f"{ahead} {own}", f"{ahead} {'past' in phrase.cues_near(12, 8)}"}
     if previous:
-        gap = _gap(previous[0], mention.phrase)
-        found |= {f"previous {previous[1]} {gap} {own}", f"previous {previous[1]} {gap} {kind}"}
-        if mention.phrase.place - previous[0].place < 5:
-            found.add(f"joined {previous[1]} {mention.phrase.words[previous[0].place + 1 : mention.phrase.place]}")
+        last, label = previous
+        gap = _gap(last.phrase, phrase)
+        found |= {f"previous {label} {gap} {own}", f"previous {label} {gap} {kind}"}
+        if phrase.place - last.phrase.place < 5:
+            found.add(f"joined {label} {phrase.words[last.phrase.place + 1 : phrase.place]}")
     if not booking:
         return found | {f"first {own} {kind}"}
     last, label = booking
-    gap, how = _gap(last.phrase, mention.phrase), relation(last, mention)
+    gap, how = _gap(last.phrase, phrase), relation(last, mention)
     order = "later" if last.date and mention.date and mention.date > last.date else "sooner"
     found |= {f"booking {label} {gap} {own}", f"booking {label} {how} {own}", f"booking {label} {gap} {how}"}
     found.add(f"booking {label} {how} {last.phrase.token.kind.name} {kind}")
-    between = mention.phrase.cues[max(last.phrase.place + 1, mention.phrase.place - _WORDS_READ) : mention.phrase.place]
+    between = phrase.cues[max(last.phrase.place + 1, phrase.place - _WORDS_READ) : phrase.place]
     found.update(f"since {label} {cue}" for cue in between if len(cue) > 1)
     found.update(f"since {label} {cue} {order} {gap}" for cue in between if cue in ("then", "again", "and"))
     return found

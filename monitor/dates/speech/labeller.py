@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
@@ -20,19 +19,16 @@ SCALE = 100  # weights are stored in hundredths
 Weights = Mapping[str, Mapping[str, Mapping[str, Sequence[int]]]]  # by language, question and feature
 
 
-@dataclass(frozen=True)
-class Labeller:
-    weights: Weights
-
-    def scores(self, question: str, phrase: Phrase, features: Iterable[str]) -> list[int]:
-        """One for each label but the last, whose score is 0."""
-        known = self.weights["ja" if phrase.turn.language is JAPANESE else "en"][question]
-        rows = filter(None, map(known.get, features))
-        return [sum(column) for column in zip([0] * (len(LABELS[question]) - 1), *rows, strict=True)]
+def scores(question: str, phrase: Phrase, features: Iterable[str]) -> list[int]:
+    """One for each label but the last, whose score is 0."""
+    known = weights()["ja" if phrase.turn.language is JAPANESE else "en"][question]
+    rows = filter(None, map(known.get, features))
+    return [sum(column) for column in zip([0] * (len(LABELS[question]) - 1), *rows, strict=True)]
 
 
-def chances(question: str, *scores: Sequence[int]) -> dict[str, float]:
-    totals = [*(sum(parts) / SCALE for parts in zip(*scores, strict=True)), 0]
+def chances(question: str, *scored: Sequence[int]) -> dict[str, float]:
+    """The chance of each label, from the sum of several results of `scores`."""
+    totals = [*(sum(parts) / SCALE for parts in zip(*scored, strict=True)), 0]
     highest = max(totals)
     odds = [math.exp(total - highest) for total in totals]
     whole = sum(odds)
@@ -40,5 +36,6 @@ def chances(question: str, *scores: Sequence[int]) -> dict[str, float]:
 
 
 @cache
-def shipped() -> Labeller:
-    return Labeller(json.loads((files(__package__) / "weights.json").read_bytes())["weights"])
+def weights() -> Weights:
+    stored: Weights = json.loads((files(__package__) / "weights.json").read_bytes())["weights"]
+    return stored

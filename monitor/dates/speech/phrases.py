@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from monitor.dates.decision import Evidence
+from monitor.dates.decision import Evidence, Utterances
 from monitor.dates.speech.spoken_forms import SPOKEN
-from monitor.dates.speech.transcript import Transcript, Turn, quote
+from monitor.dates.speech.transcript import Turn, quote, read_transcript
 from monitor.dates.speech.words import TURN, find_cues, split
 from monitor.dates.tokens import Token, find_tokens
 from monitor.dates.vocabulary import Kind
@@ -35,15 +35,16 @@ class Phrase:
         return self.cues[max(0, self.place - before) : self.place + 1 + after]
 
 
-def find_phrases(transcript: Transcript) -> list[Phrase]:
-    text, phrases, words, cues, end = transcript.text, [], [TURN], [""], 0
+def find_phrases(utterances: Utterances) -> list[Phrase]:
+    text, turns = read_transcript(utterances)
+    phrases, words, cues, end = [], [TURN], [""], 0
 
     def read(between: str) -> None:
         found = split(between if len(between) < 2 * _REACH else f"{between[:_REACH]}\n\n\n{between[-_REACH:]}")
         words.extend(found)
         cues.extend(find_cues(found))
 
-    for turn in transcript.turns:
+    for turn in turns:
         tokens = list(find_tokens(text, SPOKEN[turn.language], turn.start, turn.end))
         for token, weekday in _join_weekdays(tokens, turn, text):
             read(text[end : token.start])

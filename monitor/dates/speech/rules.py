@@ -9,7 +9,6 @@ from monitor.dates.decision import Decision, Utterances
 from monitor.dates.speech.agreement import Agreement, readings
 from monitor.dates.speech.mentions import Mention, Precision
 from monitor.dates.speech.phrases import evidence_for, find_phrases
-from monitor.dates.speech.transcript import read_transcript
 
 SURE = 0.75
 """A date or a month-scale wording is given only when the readings that lead to it are this likely together."""
@@ -61,7 +60,7 @@ RULES: tuple[Callable[[Agreement], date | None], ...] = (
 
 def resolve(utterances: Utterances, consulted_on: date) -> Decision:
     today = consulted_on.date() if isinstance(consulted_on, datetime) else consulted_on
-    return weigh(readings(find_phrases(read_transcript(utterances)), today))
+    return weigh(readings(find_phrases(utterances), today))
 
 
 def weigh(agreements: Iterable[tuple[float, Agreement]]) -> Decision:

@@ -6,7 +6,6 @@ from datetime import date
 from monitor.dates.decision import Utterances
 from monitor.dates.speech.agreement import readings
 from monitor.dates.speech.phrases import Phrase, evidence_for, find_phrases
-from monitor.dates.speech.transcript import read_transcript
 from monitor.dates.vocabulary import Kind, Pattern
 
 # Shapes do not depend on the day. From this one, every day of a leap year lies ahead.
@@ -31,7 +30,7 @@ _BY_SPELLING = {
 
 def phrasings(utterances: Utterances) -> frozenset[str]:
     """Every date is tagged. A length of time or a week is tagged only if something is booked for it."""
-    spoken = find_phrases(read_transcript(utterances))
+    spoken = find_phrases(utterances)
     _, agreement = readings(spoken, _ANY_DAY)[0]
     phrases = [phrase for phrase in spoken if phrase.token.kind is Kind.DATE or phrase.place in agreement.booked]
     phrases = [phrase for phrase in phrases if phrase.token.kind is not Kind.COUNT]

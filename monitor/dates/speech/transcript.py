@@ -31,13 +31,8 @@ class Turn:
     end: int
 
 
-@dataclass(frozen=True)
-class Transcript:
-    text: str  # a line for each turn
-    turns: tuple[Turn, ...]
-
-
-def read_transcript(utterances: Utterances) -> Transcript:
+def read_transcript(utterances: Utterances) -> tuple[str, list[Turn]]:
+    """The text, with a line for each turn, and where each turn lies in it."""
     lines, turns, start = [], [], 0
     for number, utterance in enumerate([utterances] if isinstance(utterances, str) else utterances):
         if isinstance(utterance, str):
@@ -49,7 +44,7 @@ def read_transcript(utterances: Utterances) -> Transcript:
         lines.append(line)
         turns.append(Turn(number, original, language, start, start + len(line)))
         start += len(line) + 1
-    return Transcript("\n".join(lines), tuple(turns))
+    return "\n".join(lines), turns
 
 
 def quote(turn: Turn, spans: list[tuple[int, int]]) -> list[Evidence]:

@@ -10,7 +10,7 @@ from typing import Any
 from monitor.config import Config
 from monitor.dates import Utterance, phrasings
 from monitor.dates.cases import read_cases
-from monitor.dates.languages import JAPANESE, language_of
+from monitor.dates.languages import language_code
 from monitor.errors import InputError
 from monitor.files import new_private_file
 from monitor.measure.meter import Meter, open_meter
@@ -99,7 +99,7 @@ class _CaseMaker:
         ai_date = date_of(lines.ai, day)
         return {
             "id": f"case-{receipt.cases:05}",
-            "language": _language(utterances),
+            "language": language_code(utterance.text for utterance in utterances),
             "consulted_on": day.isoformat(),
             "utterances": [asdict(utterance) for utterance in utterances],
             **expected,
@@ -121,13 +121,6 @@ def _utterances(transcript: Transcript) -> list[Utterance] | Skip:
         return read_utterances(transcript.text or "") or Skip.NO_TRANSCRIPT
     except UnreadableTranscriptError:
         return Skip.UNREADABLE_TRANSCRIPT
-
-
-def _language(utterances: list[Utterance]) -> str:
-    """Japanese if over a third of the characters are, so that one name in kanji does not decide."""
-    words = [word for utterance in utterances for word in utterance.text.split()]
-    japanese = sum(len(word) for word in words if language_of(word) is JAPANESE)
-    return "ja" if 3 * japanese > sum(map(len, words)) else "en"
 
 
 def _phrasings_in(path: Path) -> Phrasings:

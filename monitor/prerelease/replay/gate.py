@@ -99,9 +99,7 @@ def _compare(earlier: dict[str, Outcome], replay: Replay) -> Changes:
 def _notes(replay: Replay, allow_drift: bool) -> tuple[str, ...]:
     cases = [replayed.case for replayed in replay.cases]
     unanswered = sum(not each.has_answer for each in replay.cases)
-    unlined = sum(
-        each.case.expected_line is not None and not any(map(each.line_of, each.answers)) for each in replay.cases
-    )
+    unlined = sum(each.case.expected_line is not None and not each.has_line for each in replay.cases)
     unread = sum(len(case.transcripts) > replay.rounds for case in cases)
     allowed = allow_drift and sum(each.outcome is Outcome.DRIFT and not each.is_never_right for each in replay.cases)
     notes = {

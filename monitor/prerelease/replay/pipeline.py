@@ -1,6 +1,5 @@
 """One answer to one case: from the built-in resolver, or from the user's command."""
 
-import hashlib
 import json
 import os
 import re
@@ -30,12 +29,8 @@ class Answer:
     day: str | None = None  # YYYY-MM-DD
     rule: str | None = None
     error: str | None = None
-    line: str | None = None  # its digest, since the line is clinical text
+    line: str | None = None  # its `Case.line_outcome`, since the line itself is clinical text
     is_month_scale: bool = False
-
-
-def digest(line: str | None) -> str | None:
-    return None if line is None else hashlib.sha256(line.encode(errors="replace")).hexdigest()
 
 
 def ask_resolver(case: Case, utterances: Sequence[Utterance]) -> Answer:
@@ -47,7 +42,7 @@ def ask_resolver(case: Case, utterances: Sequence[Utterance]) -> Answer:
     except Exception as error:
         return Answer(error=f"the resolver raised {type(error).__name__}")
     day = decision.date.isoformat() if decision.date else None
-    return Answer(day, decision.rule, line=digest(line), is_month_scale=decision.reason == "month_scale")
+    return Answer(day, decision.rule, line=case.line_outcome(line), is_month_scale=decision.reason == "month_scale")
 
 
 def question(case: Case, round_: int, folder: Path) -> bytes:
@@ -63,22 +58,23 @@ def question(case: Case, round_: int, folder: Path) -> bytes:
 @dataclass(frozen=True)
 class Command:
     line: str
+    folder: Path  # of the case file
     timeout: float
     show_stderr: bool = False
 
-    def ask(self, given: bytes, round_: int, stop: Event) -> Answer:
+    def ask(self, case: Case, round_: int, stop: Event) -> Answer:
         run = run_command(
             self.line,
             timeout=self.timeout,
             stop=stop,
             env=os.environ | {"MONITOR_ROUND": str(round_)},
-            stdin=given,
+            stdin=question(case, round_, self.folder),
             stderr="show" if self.show_stderr else "discard",
         )
-        return _read_answer(run.output, given) if run.exit_code == 0 else Answer(error=f"the command {run.ending}")
+        return _read_answer(run.output, case) if run.exit_code == 0 else Answer(error=f"the command {run.ending}")
 
 
-def _read_answer(output: str, given: bytes) -> Answer:
+def _read_answer(output: str, case: Case) -> Answer:
     if not output.strip():
         return Answer(error="the command printed nothing")
     try:
@@ -92,8 +88,8 @@ def _read_answer(output: str, given: bytes) -> Answer:
     line = printed.get("line")
     return Answer(
         printed["date"],
-        _rule_name(printed.get("rule"), given),
-        line=digest(line) if isinstance(line, str) else None,
+        _rule_name(printed.get("rule"), case),
+        line=case.line_outcome(line) if isinstance(line, str) else None,
         is_month_scale=printed["date"] is None and printed.get("reason") == "month_scale",
     )
 
@@ -105,7 +101,7 @@ def _is_day(value: Any) -> bool:
         return False
 
 
-def _rule_name(rule: object, given: bytes) -> str | None:
+def _rule_name(rule: object, case: Case) -> str | None:
     """The rule reaches the reports, so one that is prose, or quotes the case, is not passed on."""
     if rule is None or rule == "":
         return None
@@ -114,8 +110,7 @@ def _rule_name(rule: object, given: bytes) -> str | None:
         return "withheld"
     if re.fullmatch(r"[A-Za-z0-9_.:/-]+", name):
         return name
-    case = json.loads(given)
-    turns = chain(case.get("utterances", ()), *case.get("transcripts", ()))
-    spoken, named = " ".join(turn["text"] for turn in turns).casefold().encode(), name.casefold().encode()
+    spoken = " ".join(turn.text for turn in chain(case.utterances, *case.transcripts)).casefold().encode()
+    named = name.casefold().encode()
     pieces = (named[start : start + _QUOTED_BYTES] for start in range(max(1, len(named) - _QUOTED_BYTES + 1)))
     return "withheld" if any(piece in spoken for piece in pieces) else name

@@ -101,7 +101,7 @@ def _expected(case: Replayed) -> str:
 
 def _answer(case: Replayed, answer: Answer) -> str:
     day = answer.day or ("false month-scale wording" if case.is_false_month_scale(answer) else "no date")
-    line = {"wrong": " with a wrong line", "missed": " with the line left stale"}.get(case.line_of(answer) or "", "")
+    line = {"wrong": " with a wrong line", "missed": " with the line left stale"}.get(answer.line or "", "")
     return answer.error or day + line
 
 
@@ -125,7 +125,7 @@ def _json_case(case: Replayed) -> dict[str, object]:
         "outcome": case.outcome,
         "answers": ["error" if answer.error else answer.day for answer in case.answers],
         **({"expected": case.expected} if case.case.has_expected else {}),
-        **({"lines": lines} if any(lines := [case.line_of(answer) for answer in case.answers]) else {}),
+        **({"lines": lines} if any(lines := [answer.line for answer in case.answers]) else {}),
         "false_month_scale": any(map(case.is_false_month_scale, case.answers)),
         "rule": case.rule,
         "errors": list(dict.fromkeys(answer.error for answer in case.answers if answer.error)),

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum, auto
 from functools import cached_property
 
 from monitor.dates.cases import Case
-from monitor.dates.rewriting import line_outcome
-from monitor.prerelease.replay.pipeline import Answer, digest
+from monitor.prerelease.replay.pipeline import Answer
 from monitor.rates import Rate
 
 
@@ -30,29 +30,28 @@ class Replayed:
         return self.case.expected.isoformat() if self.case.expected else None
 
     @property
+    def has_line(self) -> bool:
+        """The case has an expected line, and some round gave one to compare with it."""
+        return any(answer.line for answer in self.answers)
+
+    @property
     def has_answer(self) -> bool:
-        return self.case.has_expected or any(map(self.line_of, self.answers))
+        return self.case.has_expected or self.has_line
 
     @property
     def can_be_missed(self) -> bool:
         """The person gave a date, or a line that differs from the drafted one."""
-        is_scored = any(map(self.line_of, self.answers))
-        return self.expected is not None or (is_scored and self.case.expected_line != self.case.line)
-
-    def line_of(self, answer: Answer) -> str | None:
-        """One of "right", "missed" and "wrong"; None unless the case and the answer each have a line."""
-        expected = digest(self.case.expected_line)
-        return line_outcome(digest(self.case.line), answer.line, expected) if expected and answer.line else None
+        return self.expected is not None or (self.has_line and self.case.expected_line != self.case.line)
 
     def is_false_month_scale(self, answer: Answer) -> bool:
         """Whether it wrongly gives month-scale wording, which alters the line though its date is null."""
-        return answer.is_month_scale and (not self.case.may_be_month_scale or self.line_of(answer) == "wrong")
+        return answer.is_month_scale and (not self.case.may_be_month_scale or answer.line == "wrong")
 
     @cached_property
     def outcome(self) -> Outcome:
         if any(answer.error for answer in self.answers):
             return Outcome.ERROR
-        rounds = {(answer.day, self.line_of(answer), self.is_false_month_scale(answer)) for answer in self.answers}
+        rounds = {(answer.day, answer.line, self.is_false_month_scale(answer)) for answer in self.answers}
         if len(rounds) > 1:
             return Outcome.DRIFT
         return self._outcome_of(self.answers[0])
@@ -64,11 +63,9 @@ class Replayed:
         return Outcome.DISAGREEMENT in outcomes and Outcome.PASS not in outcomes
 
     def _outcome_of(self, answer: Answer) -> Outcome:
-        day, line, is_false_month_scale = answer.day, self.line_of(answer), self.is_false_month_scale(answer)
-        if is_false_month_scale or line == "wrong" or (self.case.has_expected and day not in (None, self.expected)):
-            return Outcome.DISAGREEMENT
-        is_missed = line == "missed" or (self.expected and not day)
-        return Outcome.INFORMATIONAL if is_missed or not self.has_answer else Outcome.PASS
+        day = date.fromisoformat(answer.day) if answer.day else None
+        found = self.case.outcome(day, answer.is_month_scale, answer.line)
+        return Outcome.PASS if found == "right" else Outcome.DISAGREEMENT if found == "wrong" else Outcome.INFORMATIONAL
 
     @property
     def missed(self) -> bool:
