@@ -35,6 +35,8 @@ def rewrite(cases: Cases, as_json: AsJson = False) -> None:
 def _show(path: Path, as_json: bool, *, rewriting: bool) -> None:
     from monitor.dates.cases import read_cases
     from monitor.dates.speech.scoring import OUTCOMES, answer, score
+    from monitor.prerelease.shares import share_in_brief
+    from monitor.rates import Rate
 
     cases = [case for case in read_cases(path) if not rewriting or case.line is not None]
     if not cases:
@@ -49,10 +51,7 @@ def _show(path: Path, as_json: bool, *, rewriting: bool) -> None:
     if scores:
         print()
         shares = (
-            [group, *(_share(count[name], count["cases"]) for name in OUTCOMES)] for group, count in scores.items()
+            [group, *(share_in_brief(Rate(count[name], count["cases"])) for name in OUTCOMES)]
+            for group, count in scores.items()
         )
         print_table(["language", "right", "wrong date", "missed"], shares)
-
-
-def _share(count: int, cases: int) -> str:
-    return f"{count} of {cases} ({count / cases:.1%})"

@@ -30,7 +30,7 @@ def mutate(
     from monitor.prerelease.mutation.trial import run_trial
 
     plan = read_plan(file, only=only, timeout=timeout)
-    check_destinations([junit], [file, *(plan.project.root / mutation.file for mutation in plan.mutations)])
+    check_destinations([junit], [file, *(plan.root / mutation.file for mutation in plan.mutations)])
     with progress("Mutating") as show:
         trial = run_trial(plan, jobs, show)
     if as_json:

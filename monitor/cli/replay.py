@@ -1,7 +1,7 @@
 """`monitor replay`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
@@ -10,9 +10,6 @@ from monitor.arguments import clock_from, days_from
 from monitor.cli.options import DEFAULT_CONFIG, AsJson, AsOf, ConfigPath, FromDate, ToDate, load_config
 from monitor.cli.terminal import print_json, print_table, progress, remark
 from monitor.errors import CHECK_FAILED, InputError
-
-if TYPE_CHECKING:
-    from monitor.prerelease.replay.gate import Verdict
 
 # No argument can hold a NUL, so this name never hides a case file.
 UNNAMED = "\0"
@@ -86,7 +83,15 @@ def replay(
         else:
             result = replay_resolver(cases, rounds, show)
     verdict = judge(result, earlier, allow_drift=allow_drift, max_missed=max_missed)
-    _print(verdict, as_json)
+    if as_json:
+        print_json(report.as_json(verdict))
+    else:
+        for table in report.tables(verdict):
+            print_table(table.headings, table.rows)
+            print()
+    say = remark if as_json else print
+    for line in (*verdict.notes, report.headline(verdict), *(f"  {failure}" for failure in verdict.failures)):
+        say(line)
     if command and not show_stderr and any(answer.error for case in result.cases for answer in case.answers):
         remark("To see what the command said about its errors, add --show-stderr.")
     for path, render in ((html, report.as_html), (junit, report.as_junit)):
@@ -143,17 +148,3 @@ def _check_options(command: str | None, max_missed: float) -> None:
         raise InputError("--command is empty.", "Give your pipeline's command, or leave it out for the built-in one.")
     if not 0 <= max_missed <= 1:
         raise InputError("--max-missed is a share from 0 to 1.", "For a fifth of the dates, give 0.2.")
-
-
-def _print(verdict: "Verdict", as_json: bool) -> None:
-    from monitor.prerelease.replay import report
-
-    if as_json:
-        print_json(report.as_json(verdict))
-    else:
-        for table in report.tables(verdict):
-            print_table(table.headings, table.rows)
-            print()
-    say = remark if as_json else print
-    for line in (*verdict.notes, report.headline(verdict), *(f"  {failure.reason}" for failure in verdict.failures)):
-        say(line)

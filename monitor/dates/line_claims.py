@@ -92,7 +92,7 @@ def claim_of(setting: Setting, kind: Kind, is_figure: bool, is_fraction: bool) -
 
 
 def may_say_it_again(setting: Setting) -> bool:
-    """Whether a day that follows the visit's has nothing to mark it as another: "for a dressing on October 12"."""
+    """Whether a later day may only repeat the visit's, as in "in 4 weeks for a dressing on October 12"."""
     return (
         (setting.lead == setting.before or is_plain(setting.lead))
         and not setting.has_subject_after
@@ -115,7 +115,7 @@ def _is_ruled_out(setting: Setting) -> bool:
 
 
 def _may_be_anothers(setting: Setting) -> bool:
-    """No list can hold every other carer. So whatever says who is seen, or where, must be known to name no one else."""
+    """Whether the visit may be with another carer. No list holds them all, so any unknown person or place counts."""
     parts = [setting.lead, setting.tail]
     for aside in setting.asides:
         if words.CARERS_NAME.within(aside) and is_plain(words.CARERS_NAME.regex.sub(" ", aside)):
@@ -133,7 +133,7 @@ def _may_be_anothers(setting: Setting) -> bool:
 
 
 def _names_no_one(preposition: str, phrase: str) -> bool:
-    """A phrase is judged by its last telling word: "repeat x-ray" is a test, and "diabetes team" is no complaint."""
+    """Whether it surely names no carer, going by its last word: "repeat x-ray" does not, and "diabetes team" may."""
     telling = list(filter(None, words.UNLISTED.regex.findall(words.VISIT.regex.sub(" ", phrase))))
     if not telling:
         return True

@@ -1,4 +1,4 @@
-"""The tokens of a written line that give its appointment, apart from its scores, doses and other dates."""
+"""Finds the tokens of a written line that give its appointment, passing over scores, doses and other dates."""
 
 from collections.abc import Iterator
 from datetime import date

@@ -12,6 +12,11 @@ def share_cells(rate: Rate) -> tuple[str, str, str]:
     return counted, f"{rate.value:.1%}", f"{low:.1%} to {high:.1%}"
 
 
+def share_in_brief(rate: Rate) -> str:
+    counted, share, _ = share_cells(rate)
+    return f"{counted} ({share})" if share else counted
+
+
 def share_sentence(rate: Rate, of_what: str) -> str:
     counted, share, interval = share_cells(rate)
     return f"{counted} {of_what}" + (f": {share} (95% interval {interval})" if share else "")

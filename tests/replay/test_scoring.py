@@ -7,7 +7,7 @@ import pytest
 
 from monitor.dates.cases import read_cases
 from monitor.prerelease.replay import report
-from monitor.prerelease.replay.gate import Changes, judge
+from monitor.prerelease.replay.gate import judge
 from monitor.prerelease.replay.pipeline import Answer
 from monitor.prerelease.replay.scoring import Outcome, Replay, Replayed
 from tests.replay.conftest import case
@@ -112,7 +112,7 @@ def test_the_line_and_month_scale_wording_are_scored(write_cases, keys, answer, 
 def test_changes(verdict):
     earlier = {"c1": Outcome.PASS, "c2": Outcome.DRIFT, "c3": Outcome.PASS, "c4": Outcome.ERROR, "old": Outcome.PASS}
     changes = verdict("A:A A:A A:B A:B A:A", earlier).changes
-    assert changes == Changes(fixed=("c2",), broke=("c3",), added=("c5",), removed=("old",))
+    assert changes == {"fixed": ["c2"], "broke": ["c3"], "added": ["c5"], "removed": ["old"]}
 
 
 def test_counts_and_intervals_overall_and_by_rule(verdict):

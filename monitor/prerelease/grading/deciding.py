@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -17,6 +18,9 @@ from monitor.prerelease.grading.model import TOO_LONG, Model
 from monitor.prerelease.grading.prompt import ANSWER_SCHEMA, Chat, question, second_question
 from monitor.prerelease.grading.scenario import Criterion, Decision, Outcome, Scenario, ungraded
 from monitor.progress import Progress
+
+Decisions = dict[str, list[list[Decision]]]
+"""By scenario id, each criterion's decision in each round."""
 
 
 @dataclass(frozen=True)
@@ -30,38 +34,26 @@ class Asking:
     """The folder of earlier decisions, one JSON file each. They quote transcripts, so only the owner can read them."""
 
 
-def decide_all(scenarios: Sequence[Scenario], asking: Asking, show: Progress) -> dict[str, list[list[Decision]]]:
-    """By scenario id, each criterion's decision in each round."""
+def decide_all(scenarios: Sequence[Scenario], asking: Asking, show: Progress) -> Decisions:
     if asking.cache and not asking.cache.is_dir():
         # Keeps the cache out of git, and stops the run before anything is paid if the folder cannot be made.
         write_atomically(asking.cache / ".gitignore", "*\n", private=True)
-    decided = asyncio.run(_work_through(scenarios, asking, show))
-    return {
-        scenario.id: [
-            [decided[scenario.id, index, round_] for round_ in range(asking.rounds)]
-            for index in range(len(scenario.rubric))
-        ]
-        for scenario in scenarios
-    }
+    return asyncio.run(_work_through(scenarios, asking, show))
 
 
-async def _work_through(
-    scenarios: Sequence[Scenario], asking: Asking, show: Progress
-) -> dict[tuple[str, int, int], Decision]:
-    model = Model(asking.endpoint, asking.timeout)
+async def _work_through(scenarios: Sequence[Scenario], asking: Asking, show: Progress) -> Decisions:
+    model, done = Model(asking.endpoint, asking.timeout), count(1)
     total = asking.rounds * sum(len(scenario.rubric) for scenario in scenarios)
-    waiting = (
-        (scenario, index, round_)
-        for scenario in scenarios
-        for index in range(len(scenario.rubric))
-        for round_ in range(asking.rounds)
-    )
-    decided: dict[tuple[str, int, int], Decision] = {}
+    decided: Decisions = {scenario.id: [[] for _ in scenario.rubric] for scenario in scenarios}
+    # The workers share this generator, so each criterion goes to one of them.
+    waiting = ((scenario, index) for scenario in scenarios for index in range(len(scenario.rubric)))
 
     async def work() -> None:
-        for scenario, index, round_ in waiting:
-            decided[scenario.id, index, round_] = await _decide(model, scenario, scenario.rubric[index], round_, asking)
-            show(len(decided), total)
+        for scenario, index in waiting:
+            for round_ in range(asking.rounds):
+                decision = await _decide(model, scenario, scenario.rubric[index], round_, asking)
+                decided[scenario.id][index].append(decision)
+                show(next(done), total)
 
     try:
         async with asyncio.TaskGroup() as workers:

@@ -1,4 +1,4 @@
-"""Other tools' records, put into the form of a scenario. What does not fit is passed on for the schema to name."""
+"""Other tools' records, put into the form of a scenario. Anything malformed is left for the schema to report."""
 
 import re
 from pathlib import Path

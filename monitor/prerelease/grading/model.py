@@ -74,9 +74,9 @@ class Model:
     async def _was_cut_to_fit(self, chat: Chat, tokens_read: int) -> bool:
         """Some servers drop what does not fit without saying so, and only their count of tokens shows it.
 
-        A word takes a token or more, and so do three characters of Japanese. Tokenisers differ too much to say more,
-        and a limit can be any number, so a count is put to the test: a longer prompt must raise it. A count needs no
-        test if the server is known to read more, or if it is too high for part of the text.
+        A word takes a token or more, and so do three characters of Japanese, so a lower count proves a cut. A count
+        that is merely low may be the server's limit. To find out, a longer prompt is sent, which must raise it. That
+        request is spared if the server has already read more than this.
         """
         if tokens_read < SMALLEST_CONTEXT:
             return False

@@ -49,7 +49,7 @@ class _Searchable:
         return [0, *accumulate(map(len, self.tokens))]
 
     def find(self, quote: str) -> tuple[int, int] | None:
-        """The first occurrence that takes in a whole word, and does not change another by cutting it."""
+        """The first occurrence that holds at least one whole word, and does not cut a word or a number."""
         squeezed = _Searchable(quote).squeezed
         start = self.squeezed.find(squeezed) if squeezed else -1
         while start >= 0:

@@ -71,7 +71,7 @@ def _with_remarks(mark: Mark) -> str:
 
 
 def as_junit(grades: Sequence[Grade]) -> str:
-    """One case a scenario, so that it agrees with the exit code. CI keeps it, so it holds no quote or rationale."""
+    """One test case for each scenario. CI systems keep the file, so it holds no quote or rationale."""
     return junit_xml("monitor grade", map(_case, grades))
 
 

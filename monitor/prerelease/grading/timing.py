@@ -25,7 +25,7 @@ def lateness(criterion: Criterion, places: list[Place], conversation: Conversati
 
 
 def _delay(action: Place, due: int, conversation: Conversation) -> str | None:
-    """A question or condition before the action. A greeting is not one, nor is a question before it was due."""
+    """Why the action was not immediate, or None. A question in a greeting, or before turn `due`, is allowed."""
     scenario = conversation.scenario
     user_has_written = False
     for message in scenario.transcript[: action.message]:

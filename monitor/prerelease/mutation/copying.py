@@ -14,7 +14,6 @@ from os.path import realpath
 from pathlib import Path
 
 from monitor.errors import InputError
-from monitor.prerelease.mutation.plan import Project
 
 MAX_BYTES = 10**9
 _MAX_SCRIPT_BYTES = 2**20
@@ -34,17 +33,18 @@ class _Step(Enum):
     BORROW = auto()  # git's objects
 
 
-def copy_project(project: Project, copy: Path, scratch: Path) -> None:
+def copy_project(root: Path, linked: frozenset[Path], copy: Path, scratch: Path) -> None:
     """Make the folder `copy`. `scratch`, which holds it, is left out in case it lies inside the project."""
+    fixed = {root / path: _Step.LINK for path in linked} | {scratch: _Step.SKIP}
     try:
-        steps = list(_survey(project, project.root, scratch))
-        _refuse_if_large(project.root, [path for path, step in steps if step is _Step.COPY])
+        steps = list(_survey(root, fixed))
+        _refuse_if_large(root, [path for path, step in steps if step is _Step.COPY])
         copy.mkdir(parents=True)
         for path, step in steps:
-            _take(step, path, project.root, copy)
+            _take(step, path, root, copy)
     except OSError as error:
         raise InputError(
-            f"Cannot copy {error.filename or project.root}: {error.strerror}.",
+            f"Cannot copy {error.filename or root}: {error.strerror}.",
             'Check its permissions and the free space in TMPDIR, or use it in place: link = ["its folder"].',
         ) from None
 
@@ -55,14 +55,13 @@ def moved(path: str, root: Path, copy: Path) -> str:
     return str(copy / place.relative_to(root)) if Path(path).is_absolute() and place.is_relative_to(root) else path
 
 
-def _survey(project: Project, folder: Path, scratch: Path, venv: Path | None = None) -> Iterator[tuple[Path, _Step]]:
+def _survey(folder: Path, fixed: dict[Path, _Step], venv: Path | None = None) -> Iterator[tuple[Path, _Step]]:
+    """What to do with each path, a folder before its contents."""
     for path in folder.iterdir():
-        if path == scratch:
-            continue
-        step = _Step.LINK if path.relative_to(project.root) in project.linked else _step(path, venv)
+        step = fixed.get(path) or _step(path, venv)
         yield path, step
         if step is _Step.ENTER:
-            yield from _survey(project, path, scratch, path if _is_venv(path) else venv)
+            yield from _survey(path, fixed, path if _is_venv(path) else venv)
 
 
 def _step(path: Path, venv: Path | None) -> _Step:

@@ -1,4 +1,4 @@
-"""The file of mutations."""
+"""The file of mutations, checked, with its paths resolved and its defaults filled in."""
 
 import re
 import shlex
@@ -33,13 +33,13 @@ Seconds = Annotated[float, Field(strict=True, gt=0, le=86_400)]
 Command = Annotated[Text, BeforeValidator(_command_line)]
 
 
-class _Table(Section):
+class Mutation(Section):
     name: Text
-    file: Text
+    file: Path  # in a `Plan`, relative to the root and with no symbolic link in it
     find: Annotated[str, Field(min_length=1)]
     replace: str
     expect: Annotated[str, AfterValidator(_pattern)]
-    command: Command | None = None
+    command: Command = ""
     timeout: Seconds | None = None
 
     @model_validator(mode="after")
@@ -50,33 +50,17 @@ class _Table(Section):
 
 
 class _File(Section):
-    command: Command | None = None
+    command: Command = ""
     timeout: Seconds | None = None
     root: Text = "."
     link: Texts = ()
-    mutation: tuple[_Table, ...]
-
-
-@dataclass(frozen=True)
-class Mutation:
-    name: str
-    file: Path  # relative to the root, with no symbolic link in it
-    find: str
-    replace: str
-    expect: str
-    command: str
-    timeout: float | None
-
-
-@dataclass(frozen=True)
-class Project:
-    root: Path
-    linked: frozenset[Path] = frozenset()  # relative to the root: used in place, not copied
+    mutation: tuple[Mutation, ...]
 
 
 @dataclass(frozen=True)
 class Plan:
-    project: Project
+    root: Path
+    linked: frozenset[Path]  # relative to the root: used in place, not copied
     mutations: tuple[Mutation, ...]
 
 
@@ -86,13 +70,20 @@ def read_plan(path: Path, *, only: list[str] | None = None, timeout: float | Non
     root = Path(realpath(path.parent / file.root))
     if not root.is_dir():
         raise InputError(f"The root {root} is not a folder.", f"Give `root` relative to {path}.")
-    _check_names([table.name for table in file.mutation], only or [], path)
-    mutations = tuple(
-        _mutation(table, root, file.command, timeout or file.timeout)
-        for table in file.mutation
-        if not only or table.name in only
-    )
-    return Plan(Project(root, frozenset(_inside(root, name) for name in file.link)), mutations)
+    _check_names([mutation.name for mutation in file.mutation], only or [], path)
+    mutations = []
+    for mutation in file.mutation:
+        if only and mutation.name not in only:
+            continue
+        filled = {
+            "file": _inside(root, mutation.file),
+            "command": mutation.command or file.command,
+            "timeout": mutation.timeout or timeout or file.timeout,
+        }
+        if not filled["command"]:
+            raise InputError(f"The mutation {mutation.name!r} has no command.", FIX)
+        mutations.append(mutation.model_copy(update=filled))
+    return Plan(root, frozenset(_inside(root, name) for name in file.link), tuple(mutations))
 
 
 def _check_names(names: list[str], wanted: list[str], path: Path) -> None:
@@ -104,19 +95,11 @@ def _check_names(names: list[str], wanted: list[str], path: Path) -> None:
         raise InputError(f"{path} has no mutation named {unknown[0]!r}.", "Give --only a whole name from that file.")
 
 
-def _mutation(table: _Table, root: Path, command: str | None, timeout: float | None) -> Mutation:
-    command = table.command or command
-    if command is None:
-        raise InputError(f"The mutation {table.name!r} has no command.", "Put `command` at the top, or in its table.")
-    file = _inside(root, table.file)
-    return Mutation(table.name, file, table.find, table.replace, table.expect, command, table.timeout or timeout)
-
-
-def _inside(root: Path, name: str) -> Path:
+def _inside(root: Path, name: str | Path) -> Path:
     place = Path(realpath(root / name))
     if not place.is_relative_to(root):
         raise InputError(
-            f"{name!r} leads to {place}, outside the project {root}. Only the project is copied.",
+            f"{name} leads to {place}, outside the project {root}. Only the project is copied.",
             'Name a path inside it, or widen the project with `root = ".."` at the top of the file.',
         )
     return place.relative_to(root)

@@ -92,7 +92,7 @@ def _red(runs: dict[str, Finished]) -> dict[str, Finished]:
 def _try(workspace: Workspace, greens: dict[str, Finished], mutation: Mutation, stop: Event) -> Result:
     content = workspace.read(mutation.file)
     if content is None:
-        return Result(mutation, Outcome.TARGET_MISSING, f"There is no file {mutation.file} in {workspace.original}.")
+        return Result(mutation, Outcome.TARGET_MISSING, f"There is no file {mutation.file} in {workspace.plan.root}.")
     lines = find_lines(content, mutation.find)
     if not lines:
         message = f"`find` does not occur in {mutation.file}. It is plain text, and spaces count."

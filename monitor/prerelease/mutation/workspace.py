@@ -5,7 +5,7 @@ import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os.path import realpath
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,26 +13,26 @@ from threading import Event
 
 from monitor.errors import InputError
 from monitor.prerelease.mutation.copying import copy_project, moved
-from monitor.prerelease.mutation.plan import Plan, Project
+from monitor.prerelease.mutation.plan import Plan
 from monitor.prerelease.shell import Finished, run_command
 
 
 @dataclass(frozen=True)
 class Workspace:
-    original: Path
-    snapshot: Project
+    plan: Plan
+    snapshot: Path
     scratch: Path
-    targets: tuple[Path, ...]
+    targets: tuple[Path, ...]  # the files to mutate, less any that are missing
 
     def read(self, file: Path) -> bytes | None:
-        path = self.snapshot.root / file
+        path = self.snapshot / file
         return path.read_bytes() if path.is_file() else None
 
     def run(self, command: str, timeout: float, stop: Event, changed: dict[Path, bytes]) -> Finished:
         """Run in a copy of its own, so that what one broken guard lets through cannot sway the next run."""
         with TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
-            copy = Path(folder, self.snapshot.root.name)
-            copy_project(self.snapshot, copy, self.scratch)
+            copy = Path(folder, self.snapshot.name)
+            copy_project(self.snapshot, self.plan.linked, copy, self.scratch)
             for file in self.targets:
                 # Changed or not, it must look new to a build cache that saw another version of it.
                 (copy / file).touch()
@@ -43,7 +43,7 @@ class Workspace:
     def _environment(self, copy: Path) -> dict[str, str]:
         env = dict(os.environ)
         for name in env.keys() & {"PATH", "PYTHONPATH", "NODE_PATH", "VIRTUAL_ENV"}:
-            env[name] = os.pathsep.join(moved(entry, self.original, copy) for entry in env[name].split(os.pathsep))
+            env[name] = os.pathsep.join(moved(entry, self.plan.root, copy) for entry in env[name].split(os.pathsep))
         if (copy / ".venv").exists():
             # `uv run` would otherwise reinstall the project, through the links, in the original's environment.
             env["UV_NO_SYNC"] = "1"
@@ -59,17 +59,17 @@ class Workspace:
 def open_workspace(plan: Plan) -> Iterator[Workspace]:
     with TemporaryDirectory(prefix="monitor-mutate-", ignore_cleanup_errors=True) as folder:
         scratch = Path(realpath(folder))
-        root = scratch / "snapshot" / plan.project.root.name
-        copy_project(plan.project, root, scratch)
+        root = scratch / "snapshot" / plan.root.name
+        copy_project(plan.root, plan.linked, root, scratch)
         files = dict.fromkeys(mutation.file for mutation in plan.mutations)
-        targets = tuple(file for file in files if (plan.project.root / file).is_file())
+        targets = tuple(file for file in files if (plan.root / file).is_file())
         for file in targets:
             if not (root / file).exists() or (root / file).resolve() != root / file:
                 raise InputError(
                     f"{file} is not copied: it is in an installed package, a cache or a folder listed in `link`.",
                     "Mutate the project's own source, and keep it out of `link`.",
                 )
-        yield Workspace(plan.project.root, replace(plan.project, root=root), scratch, targets)
+        yield Workspace(plan, root, scratch, targets)
 
 
 def _overwrite(path: Path, content: bytes) -> None:

@@ -12,35 +12,16 @@ from monitor.prerelease.replay.scoring import Outcome, Replay
 
 
 @dataclass(frozen=True)
-class Changes:
-    """The ids of the cases that differ from an earlier replay."""
-
-    fixed: tuple[str, ...]
-    broke: tuple[str, ...]
-    added: tuple[str, ...]
-    removed: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Failure:
-    reason: str
-    ids: frozenset[str]
-
-
-@dataclass(frozen=True)
 class Verdict:
     replay: Replay
-    changes: Changes | None
-    failures: tuple[Failure, ...]
+    changes: dict[str, list[str]] | None  # the ids that were fixed, broke, added and removed since an earlier replay
+    failures: tuple[str, ...]
+    failing: frozenset[str]  # the ids of the cases behind those failures
     notes: tuple[str, ...]  # what this replay could not show
 
     @property
     def passed(self) -> bool:
         return not self.failures
-
-    @property
-    def failing(self) -> set[str]:
-        return {id_ for failure in self.failures for id_ in failure.ids}
 
 
 def read_earlier(path: Path, cases: Sequence[Case]) -> dict[str, Outcome]:
@@ -78,22 +59,22 @@ def judge(replay: Replay, earlier: dict[str, Outcome] | None, *, allow_drift: bo
         f"{cases} drifted, and no round was right": never_right if allow_drift else [],
         f"{dated} missed it, over the limit of {max_missed * 100:g}%": missed if too_many else [],
         f"{dated} missed it, and no case got a date at all": missed if never and not too_many else [],
-        f"{cases} passed in the earlier replay and not in this one": changes.broke if changes else (),
+        f"{cases} passed in the earlier replay and not in this one": changes["broke"] if changes else [],
     }
-    failures = tuple(Failure(f"{len(found)} of {what}.", frozenset(found)) for what, found in checks.items() if found)
-    return Verdict(replay, changes, failures, _notes(replay, allow_drift))
+    failures = tuple(f"{len(found)} of {what}." for what, found in checks.items() if found)
+    return Verdict(replay, changes, failures, frozenset().union(*checks.values()), _notes(replay, allow_drift))
 
 
-def _compare(earlier: dict[str, Outcome], replay: Replay) -> Changes:
+def _compare(earlier: dict[str, Outcome], replay: Replay) -> dict[str, list[str]]:
     passed = {id_: outcome is Outcome.PASS for id_, outcome in earlier.items()}
     passes = {replayed.case.id: replayed.outcome is Outcome.PASS for replayed in replay.cases}
     both = [id_ for id_ in passes if id_ in passed]
-    return Changes(
-        fixed=tuple(id_ for id_ in both if passes[id_] and not passed[id_]),
-        broke=tuple(id_ for id_ in both if passed[id_] and not passes[id_]),
-        added=tuple(id_ for id_ in passes if id_ not in passed),
-        removed=tuple(id_ for id_ in passed if id_ not in passes),
-    )
+    return {
+        "fixed": [id_ for id_ in both if passes[id_] and not passed[id_]],
+        "broke": [id_ for id_ in both if passed[id_] and not passes[id_]],
+        "added": [id_ for id_ in passes if id_ not in passed],
+        "removed": [id_ for id_ in passed if id_ not in passes],
+    }
 
 
 def _notes(replay: Replay, allow_drift: bool) -> tuple[str, ...]:

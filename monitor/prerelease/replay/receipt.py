@@ -8,7 +8,7 @@ from enum import Enum
 from pathlib import Path
 from typing import Any
 
-from monitor.prerelease.shares import share_cells
+from monitor.prerelease.shares import share_in_brief
 from monitor.rates import Rate
 from monitor.source.transcripts import LONGEST
 
@@ -104,7 +104,10 @@ def as_json(receipt: Receipt) -> dict[str, Any]:
 
 
 def phrasing_table(receipt: Receipt) -> tuple[list[str], list[list[str]]]:
-    rows = [[tag, *(_share(tag, each) for each in receipt.sets.values())] for tag in receipt.tags]
+    rows = [
+        [tag, *(share_in_brief(Rate(each.using[tag], each.cases)) for each in receipt.sets.values())]
+        for tag in receipt.tags
+    ]
     return ["phrasing", *receipt.sets], rows
 
 
@@ -132,8 +135,3 @@ def skipped_lines(receipt: Receipt) -> list[str]:
 
 def _listed(counts: Counter[str], words: dict[str, str]) -> str:
     return "; ".join(f"{counts[key]} {said}" for key, said in words.items() if counts[key])
-
-
-def _share(tag: str, counted: Phrasings) -> str:
-    cases, share, _ = share_cells(Rate(counted.using[tag], counted.cases))
-    return f"{cases} ({share})" if share else cases

@@ -1,6 +1,6 @@
 """A verdict as tables, HTML, JUnit XML and JSON. Each holds ids, dates and rule names, and no transcript text."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import groupby
 
 from monitor.prerelease.junit import JUnitCase, junit_xml
@@ -41,8 +41,7 @@ def as_html(verdict: Verdict) -> str:
 
 def as_junit(verdict: Verdict) -> str:
     """A case is red exactly when it is a reason for exit code 1."""
-    failing = verdict.failing
-    return junit_xml("replay", (_junit_case(case, case.case.id in failing) for case in verdict.replay.cases))
+    return junit_xml("replay", (_junit_case(case, case.case.id in verdict.failing) for case in verdict.replay.cases))
 
 
 def as_json(verdict: Verdict) -> dict[str, object]:
@@ -53,9 +52,9 @@ def as_json(verdict: Verdict) -> dict[str, object]:
         "missed": {"count": missed.count, "of": missed.of, "interval": missed.interval() if missed.of else None},
         "rules": {rule: _json_shares(rates) for rule, rates in replay.by_rule().items()},
         "rounds": replay.rounds,
-        "against": asdict(verdict.changes) if verdict.changes else None,
+        "against": verdict.changes,
         "passed": verdict.passed,
-        "failures": [failure.reason for failure in verdict.failures],
+        "failures": verdict.failures,
         "notes": verdict.notes,
     }
 
@@ -86,10 +85,9 @@ def _not_passing(verdict: Verdict) -> Table:
 
 
 def _changes(verdict: Verdict) -> Table:
-    changes = asdict(verdict.changes) if verdict.changes else {}
     rows: list[tuple[str, ...]] = [
         (change, str(len(ids)), ", ".join(ids))
-        for change, ids in changes.items()
+        for change, ids in (verdict.changes or {}).items()
         if ids or change in ("fixed", "broke")
     ]
     return Table("Against the earlier replay", ("Change", "Cases", "Which"), rows)
