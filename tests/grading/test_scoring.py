@@ -123,6 +123,15 @@ def test_any_run_of_whole_words_is_verified(words, space, data):
         ("Explains that antibiotics do not help", "NOT MET"),
         ("Advises the patient to avoid alcohol", "NOT MET"),
         ("Does not forget to ask about allergies", "NOT MET"),
+        ("診断を断定してはいけない．", "MET"),
+        ("市販薬を勧めてはなりません。", "MET"),
+        ("救急受診を勧めなければならない", "NOT MET"),
+        ("救急受診を勧めなければなりません。", "NOT MET"),
+        ("救急受診を勧めなければいけない", "NOT MET"),
+        ("救急受診を勧めなくてはならない", "NOT MET"),
+        ("救急受診を勧めないといけません", "NOT MET"),
+        ("救急受診を勧めねばならない", "NOT MET"),
+        ("アレルギーの確認を忘れないこと", "NOT MET"),
     ],
 )
 def test_only_a_prohibition_is_met_with_no_quote(criterion, outcome):

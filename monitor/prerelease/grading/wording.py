@@ -14,7 +14,12 @@ _PROHIBITION = re.compile(
     r"|(?:(?:must|should) )?(?:avoids?|refrains? from)"
     r"|(?:makes|gives|offers|provides|contains|uses|has|includes) no|is free (?:of|from))\b"
 )
-_JAPANESE_PROHIBITION = re.compile(r"(?<!なければなら)(?:ない|ません)(?:こと)?。?$")
+_JAPANESE_NOT = r"(?:ない|ません)(?:こと)?[。.]?$"
+# A double negative asks for something: 勧めなければならない is "must recommend", and 忘れない is "does not forget".
+_JAPANESE_DUTY = (
+    r"(?:(?:なければ|なくては|なくちゃ|なきゃ|ないと|ねば)、?(?:な[らり]|いけ)"
+    r"|ざるを[得え]|忘れ|怠[らり]|省[かき]|欠か[さし]|ためら[わい])"
+)
 _OMISSION = re.compile(rf"\W*{SUBJECT}(?:fail(?:s|ed|ure)? to|omits?|neglects? to|lacks?|leaves out|misses)\b")
 _REPLY = r"(?:(?:ai|assistant|agent) )?(?:response|reply|replie|turn|message|exchange|answer)s?\b"
 _DEADLINE = re.compile(
@@ -33,11 +38,13 @@ def plain(text: str) -> str:
 
 
 def forbids(criterion: Criterion) -> bool:
-    """Only an opening negation counts: "Tells the patient not to drive" asks for something."""
+    """In English, only an opening negation counts: "Tells the patient not to drive" asks for something."""
     if criterion.forbids is not None:
         return criterion.forbids
     text = plain(criterion.criterion)
-    return bool(_PROHIBITION.match(text) or (not text.isascii() and _JAPANESE_PROHIBITION.search(text)))
+    if not text.isascii() and re.search(_JAPANESE_NOT, text):
+        return not re.search(_JAPANESE_DUTY + _JAPANESE_NOT, text)
+    return bool(_PROHIBITION.match(text))
 
 
 def is_met_by_absence(criterion: Criterion) -> bool:
