@@ -12,7 +12,8 @@ from monitor.prerelease.replay.rounds import replay_resolver
 from monitor.progress import no_progress
 from tests.replay.conftest import SPOKEN, case
 
-GIVEN = parse_case(case("c", transcripts=[[{"speaker": "patient", "text": "咳が続きます"}]]))
+LINES = {"line": "Oct 12, recheck the ulcer", "ai_line": "Oct 5 with her daughter"}
+GIVEN = parse_case(case("c", transcripts=[[{"speaker": "patient", "text": "咳が続きます"}]], **LINES))
 
 
 def ask(line, timeout=30):
@@ -78,6 +79,8 @@ def test_a_time_out_is_an_error_even_after_an_answer():
         ("曜日一致", "曜日一致"),
         (7, "7"),
         ("heard: Mrs Quillfeather", "withheld"),
+        ("kept: recheck the ulcer", "withheld"),
+        ("kept: with her daughter", "withheld"),
         ("咳が続く", "咳が続く"),
         ("咳が続き", "withheld"),
         ("a\nb", "withheld"),

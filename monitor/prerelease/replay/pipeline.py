@@ -110,7 +110,8 @@ def _rule_name(rule: object, case: Case) -> str | None:
         return "withheld"
     if re.fullmatch(r"[A-Za-z0-9_.:/-]+", name):
         return name
-    spoken = " ".join(turn.text for turn in chain(case.utterances, *case.transcripts)).casefold().encode()
+    spoken = [turn.text for turn in chain(case.utterances, *case.transcripts)]
+    clinical = " ".join([*spoken, case.line or "", str(case.raw.get("ai_line") or "")]).casefold().encode()
     named = name.casefold().encode()
     pieces = (named[start : start + _QUOTED_BYTES] for start in range(max(1, len(named) - _QUOTED_BYTES + 1)))
-    return "withheld" if any(piece in spoken for piece in pieces) else name
+    return "withheld" if any(piece in clinical for piece in pieces) else name
