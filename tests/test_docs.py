@@ -42,7 +42,7 @@ def test_help_explains_every_option():
         (name, parameter.name)
         for name, command in commands().items()
         for parameter in command.params
-        if not parameter.help
+        if not (parameter.help or parameter.hidden)
     ]
     assert unexplained == []
 

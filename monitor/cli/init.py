@@ -4,7 +4,7 @@ import os
 import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -24,51 +24,50 @@ EXCLUSIVE = (
 )
 
 
-def _flag(name: str, metavar: str, help: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=help)
+def _flag(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help)
 
 
 def init(
     # A list, so that the words of an unquoted `host=... password=...` are never echoed as extra arguments.
-    url: Annotated[
-        list[str], typer.Argument(metavar="URL", envvar="MONITOR_DATABASE_URL", help="As postgresql://role@host/db.")
-    ],
-    timezone: Annotated[str | None, _flag("--timezone", "ZONE", "The clinic's time zone, as Asia/Tokyo.")] = None,
-    table: Annotated[str | None, _flag("--table", "NAME", "The history table, or the notes' own.")] = None,
-    query: Annotated[str | None, _flag("--query", "SQL", "A query in place of a table.")] = None,
-    record_id: Annotated[str | None, _flag("--record-id", "COLUMN", "The same in all versions of a record.")] = None,
-    recorded_at: Annotated[str | None, _flag("--recorded-at", "COLUMN", "When a version was saved.")] = None,
-    stored_timezone: Annotated[str | None, _flag("--stored-timezone", "ZONE", "For times without a zone.")] = None,
-    sequence: Annotated[str | None, _flag("--sequence", "COLUMN", "Orders versions that share a time.")] = None,
-    where: Annotated[str | None, _flag("--where", "SQL", "The rows that are versions.")] = None,
-    is_note: Annotated[str | None, _flag("--is-note", "SQL", "The notes' rows in a log of many tables.")] = None,
-    ai: Annotated[list[str] | None, _flag("--ai", "NAME", "The AI's account. Repeatable.")] = None,
-    is_ai: Annotated[str | None, _flag("--is-ai", "SQL", "True for the AI's versions.")] = None,
+    # Hidden, or the help would show that type.
+    url: Annotated[list[str], typer.Argument(metavar="URL", envvar="MONITOR_DATABASE_URL", hidden=True)],
+    timezone: Annotated[str | None, _flag("ZONE", "The clinic's time zone, as Asia/Tokyo.")] = None,
+    table: Annotated[str | None, _flag("NAME", "The history table, or the notes' own.")] = None,
+    query: Annotated[str | None, _flag("SQL", "A query in place of a table.")] = None,
+    record_id: Annotated[str | None, _flag("COLUMN", "The same in all versions of a record.")] = None,
+    recorded_at: Annotated[str | None, _flag("COLUMN", "When a version was saved.")] = None,
+    stored_timezone: Annotated[str | None, _flag("ZONE", "For times without a zone.")] = None,
+    sequence: Annotated[str | None, _flag("COLUMN", "Orders versions that share a time.")] = None,
+    where: Annotated[str | None, _flag("SQL", "The rows that are versions.")] = None,
+    is_note: Annotated[str | None, _flag("SQL", "The notes' rows in a log of many tables.")] = None,
+    ai: Annotated[list[str] | None, _flag("NAME", "The AI's account. Repeatable.")] = None,
+    is_ai: Annotated[str | None, _flag("SQL", "True for the AI's versions.")] = None,
     first_version_is_ai: Annotated[
         bool, typer.Option("--first-version-is-ai", help="Take each record's first version for the AI's.")
     ] = False,
-    is_system: Annotated[str | None, _flag("--is-system", "SQL", "True for a migration's or a job's.")] = None,
-    line: Annotated[str | None, _flag("--line", "COLUMN", "The line, if it has a column of its own.")] = None,
-    rest: Annotated[list[str] | None, _flag("--rest", "COLUMN", "The rest of the note. Repeatable.")] = None,
-    note: Annotated[str | None, _flag("--note", "COLUMN", "The whole note.")] = None,
-    format: Annotated[str | None, _flag("--format", "FORMAT", "text, html or json.")] = None,
+    is_system: Annotated[str | None, _flag("SQL", "True for a migration's or a job's.")] = None,
+    line: Annotated[str | None, _flag("COLUMN", "The line, if it has a column of its own.")] = None,
+    rest: Annotated[list[str] | None, _flag("COLUMN", "The rest of the note. Repeatable.")] = None,
+    note: Annotated[str | None, _flag("COLUMN", "The whole note.")] = None,
+    format: Annotated[Literal["text", "html", "json"] | None, typer.Option(help="Markdown is text.")] = None,
     labels: Annotated[
         list[str] | None, typer.Option("--label", "--labels", metavar="TEXT", help="The line's heading. Repeatable.")
     ] = None,
-    ignore: Annotated[list[str] | None, _flag("--ignore", "NAME", "A section to leave out. Repeatable.")] = None,
-    rule: Annotated[str | None, _flag("--rule", "COLUMN", "The rule that chose the date.")] = None,
-    release: Annotated[str | None, _flag("--release", "COLUMN", "The release that wrote the draft.")] = None,
-    segment: Annotated[str | None, _flag("--segment", "COLUMN", "A clinic or department.")] = None,
-    clinician: Annotated[str | None, _flag("--clinician", "COLUMN", "Who saved a version.")] = None,
-    found_in: Annotated[float | None, _flag("--found-in", "SHARE", "The share of notes that have the line.")] = None,
+    ignore: Annotated[list[str] | None, _flag("NAME", "A section to leave out. Repeatable.")] = None,
+    rule: Annotated[str | None, _flag("COLUMN", "The rule that chose the date.")] = None,
+    release: Annotated[str | None, _flag("COLUMN", "The release that wrote the draft.")] = None,
+    segment: Annotated[str | None, _flag("COLUMN", "A clinic or department.")] = None,
+    clinician: Annotated[str | None, _flag("COLUMN", "Who saved a version.")] = None,
+    found_in: Annotated[float | None, _flag("SHARE", "The share of notes that have the line.")] = None,
     reviewed: Annotated[
-        list[str] | None, _flag("--reviewed", "NAME", "A routine or table for the guard to pass over. Repeatable.")
+        list[str] | None, _flag("NAME", "A routine or table for the guard to pass over. Repeatable.")
     ] = None,
     config_path: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
     """Find the history table and write a config.
 
-    Each flag but --ai sets the config key of its name.
+    URL is postgresql://role@host/db, or else MONITOR_DATABASE_URL. Each flag but --ai sets the config key of its name.
     """
     flags = {key: value for key, value in locals().items() if value and key not in ("url", "config_path")}
     given = {key: tuple(value) if isinstance(value, list) else value for key, value in flags.items()}
@@ -88,7 +87,7 @@ def init(
     for finding in (*proposal.findings, f"Wrote {config_path}."):
         print(printable(finding), flush=True)
     for key, doubt in interview.doubts:
-        value = interview.settings[key].value
+        value = interview.settings[key]
         remark(printable(f"CHECK {key} = {', '.join(value) if isinstance(value, tuple) else value}"))
         remark(printable(f"      {doubt}"))
     if proposal.had_password:
@@ -105,8 +104,6 @@ def _refuse_misuse(given: "dict[str, Value]", path: Path) -> None:
     for one, other in EXCLUSIVE:
         if one in given and other in given:
             raise InputError(f"{flag(one)} does not go with {flag(other)}.", "Leave one of them out.")
-    if given.get("format", "text") not in ("text", "html", "json"):
-        raise InputError("--format must be text, html or json.", "Markdown is text.")
 
 
 def _ask(question: "Question") -> str:
@@ -121,6 +118,9 @@ def _ask(question: "Question") -> str:
             remark("")
             raise InputError("The question was not answered, and nothing was written.", "Answer it, or use its flag.")
         if answer := choices.get(typed.strip(), typed.strip()) or question.proposal:
-            if not (problem := question.problem(answer)):
+            try:
+                question.check(answer)
+            except InputError as error:
+                remark(f"  {printable(error.cause)} {printable(error.fix)}")
+            else:
                 return answer
-            remark(f"  {printable(problem)}")

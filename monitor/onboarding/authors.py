@@ -8,12 +8,14 @@ from itertools import groupby, pairwise, product
 
 from monitor.errors import InputError
 from monitor.onboarding import vocabulary as words
+from monitor.onboarding.candidates import Candidate
 from monitor.onboarding.columns import Values, values_of
 from monitor.onboarding.interview import Interview, Question
-from monitor.onboarding.versions import Versions, optional_column
-from monitor.onboarding.vocabulary import can_join, is_like, is_table_of, named
+from monitor.onboarding.versions import check_condition, optional_column
+from monitor.onboarding.vocabulary import can_join, is_like, is_named, is_table_of, named
 from monitor.source.layouts.payloads import decode
-from monitor.source.survey import Column, Table, literal, read
+from monitor.source.queries import literal
+from monitor.source.survey import Column, Table
 
 FIRST_VERSION = "first"
 MOST_SHOWN = 5
@@ -116,40 +118,27 @@ class Tally:
         return f"Of {len(self.records)} sampled records, {', '.join(parts)}."
 
 
-@dataclass(frozen=True)
-class Authors:
-    """The columns that hold authors, and the tally of the likeliest."""
-
-    columns: Sequence[Column]
-    tally: Tally | None
-
-
-def author_columns(interview: Interview, versions: Versions, tables: Sequence[Table]) -> Authors:
-    """Finds the columns that hold authors, and records `clinician`."""
-    tallies = _tallies(interview, versions, tables)
+def author_columns(interview: Interview, candidate: Candidate, tallies: Sequence[Tally]) -> list[Column]:
+    """Returns the columns that hold authors, and records `clinician`."""
     moving = [each.column for each in tallies if any(len(set(names)) > 1 for names in each.records)]
     columns = [*(each.column for each in tallies[:1] if each.hands_on), *named(moving, words.AUTHOR[1:3])]
     # A role or a source tells the AI from people, but not people from one another.
     people = [each for each in columns if not is_like(each.own_name, r"(.*_)?(type|kind|role|(?<!meta_)source|origin)")]
-    clinician = optional_column(interview, versions.candidate, "clinician", next(iter(people), None))
-    return Authors([*columns, *filter(None, [clinician])], next(iter(tallies), None))
+    clinician = optional_column(interview, candidate, "clinician", next(iter(people), None))
+    return [*columns, *filter(None, [clinician])]
 
 
-def is_drafted(interview: Interview, versions: Versions, tables: Sequence[Table]) -> bool:
-    return any(each.named_as_ai for each in _tallies(interview, versions, tables))
-
-
-def settle_is_ai(interview: Interview, versions: Versions, authors: Authors) -> None:
-    marks = named([each for each in versions.other_columns if each.spelling], words.IS_AI, ("bool",))
+def settle_is_ai(interview: Interview, candidate: Candidate, tallies: Sequence[Tally]) -> None:
+    marks = named([each for each in candidate.other_columns if each.spelling], words.IS_AI, ("bool",))
     if marks and not interview.given.keys() & {"is_ai", "ai", "first_version_is_ai"}:
         interview.record("is_ai", f"({marks[0].spelling})::boolean" if marks[0].attribute else marks[0].spelling)
     elif not interview.given.get("first_version_is_ai"):
-        _settle_by_accounts(interview, versions, authors.tally)
+        _settle_by_accounts(interview, candidate, next(iter(tallies), None))
 
 
-def _settle_by_accounts(interview: Interview, versions: Versions, tally: Tally | None) -> None:
+def _settle_by_accounts(interview: Interview, candidate: Candidate, tally: Tally | None) -> None:
     proposal = tally.is_one_of(tally.ai) if tally and tally.ai else None
-    columns = f"The columns are: {', '.join(each.name for each in versions.candidate.columns if each.spelling)}."
+    columns = f"The columns are: {', '.join(each.name for each in candidate.columns if each.spelling)}."
     finding = "Nothing in the sample shows which versions the AI wrote."
     if given := interview.texts("ai"):
         finding = f"--ai: no sampled version was written by {' or '.join(given)}."
@@ -167,7 +156,7 @@ def _settle_by_accounts(interview: Interview, versions: Versions, tally: Tally |
         f"Which SQL condition marks the AI's versions? (Or `{FIRST_VERSION}`: each record's first version.)",
         finding if proposal else f"{finding} {columns}",
         proposal,
-        problem=lambda sql: None if sql == FIRST_VERSION else versions.problem_with(sql),
+        check=lambda sql: None if sql == FIRST_VERSION else check_condition(candidate, "is_ai", sql),
     )
     answer = interview.settle("is_ai", question, sure=bool(given and tally and None not in tally.ai))
     if answer == FIRST_VERSION:
@@ -191,22 +180,23 @@ def _is_system(name: Name) -> bool:
     return bool(name and is_like(name, words.SYSTEM_ACCOUNT))
 
 
-def _tallies(interview: Interview, versions: Versions, tables: Sequence[Table]) -> list[Tally]:
-    """The best first. A column that is not named like an author's counts only if it names the AI."""
-    given = interview.texts("ai")
-    columns = [
-        each for each in versions.other_columns if each.spelling and each.name != versions.candidate.keys.get("event")
-    ]
-    likely = [*named(columns, words.AUTHOR, words.ID_TYPES), *_inside_json(versions, columns)]
+def tally_authors(interview: Interview, candidate: Candidate) -> list[Tally]:
+    """A tally for each column that may hold authors, the likeliest first.
+
+    A column that is not named like an author's counts only if it names the AI.
+    """
+    given, tables = interview.texts("ai"), candidate.catalogue.tables
+    columns = [each for each in candidate.other_columns if each.spelling and each.name != candidate.keys.get("event")]
+    likely = [*named(columns, words.AUTHOR, words.ID_TYPES), *_inside_json(candidate, columns)]
     possible = [*likely, *(each for each in columns if each.type in words.ID_TYPES and each not in likely)]
-    records = versions.sample(possible)
+    records = candidate.sample(possible)
     values = {column: values_of(column, records) for column in possible}
     possible = [each for each in possible if each in likely or _may_be_accounts(values[each])]
     tallies = [Tally(column, None, values[column], given) for column in possible]
-    for table in _account_tables(versions, possible, tables, is_any=bool(given)):
+    for table in _account_tables(candidate, possible, is_any=bool(given)):
         if any(each.named_as_ai and each.hands_on for each in tallies):
             break
-        for accounts, column in product(_accounts(versions, table), possible):
+        for accounts, column in product(_accounts(candidate, table), possible):
             if column.refers_to[:1] in ((), (table.spelling,)) and (found := _joined(accounts, values[column], tables)):
                 names = [[found.names.get(value, value) for value in record] for record in values[column]]
                 tallies.append(Tally(column, found, names, given))
@@ -225,7 +215,7 @@ def _tallies(interview: Interview, versions: Versions, tables: Sequence[Table]) 
 
 
 def _joined(accounts: Accounts, values: Values, tables: Sequence[Table]) -> Accounts | None:
-    """The accounts by the values that stand for them, if most values of some spelling do."""
+    """The accounts, keyed as the history refers to them (7, or User/7). None if most of its values match no key."""
     spellings: dict[tuple[str, str], set[str]] = defaultdict(set)
     for value in {value for record in values for value in record if value}:
         found = REFERENCE.match(value) if value not in accounts.names else None
@@ -248,10 +238,10 @@ def _may_be_accounts(records: Values) -> bool:
     return is_short and any(a != b for a, b in pairs) and not is_counter
 
 
-def _inside_json(versions: Versions, columns: Sequence[Column]) -> Iterator[Column]:
+def _inside_json(candidate: Candidate, columns: Sequence[Column]) -> Iterator[Column]:
     """The authors that a FHIR resource or a request's context holds."""
     holders = [each for each in columns if each.type in words.PAYLOAD_TYPES and not each.attribute]
-    rows = [row for record in versions.sample(holders) for row in record]
+    rows = [row for record in candidate.sample(holders) for row in record]
     for column in holders:
         texts = [text for row in rows if (text := row[column])]
         documents = [decode(text) for text in texts if text.startswith("{")]
@@ -267,12 +257,11 @@ def _inside_json(versions: Versions, columns: Sequence[Column]) -> Iterator[Colu
                 yield Column(f"({reach})", reach, "text")
 
 
-def _account_tables(
-    versions: Versions, columns: Sequence[Column], tables: Sequence[Table], *, is_any: bool
-) -> list[Table]:
-    pointed_at = {column.refers_to[0] for column in columns if column.refers_to and named([column], words.AUTHOR)}
-    own = [versions.candidate.table, *versions.candidate.lives]
-    others = [table for table in tables if table not in own]
+def _account_tables(candidate: Candidate, columns: Sequence[Column], *, is_any: bool) -> list[Table]:
+    """The tables in which to look the columns' values up. With `is_any`, even those that look nothing like accounts."""
+    pointed_at = {column.refers_to[0] for column in columns if column.refers_to and is_named(column, words.AUTHOR)}
+    own = [candidate.table, *candidate.lives]
+    others = [table for table in candidate.catalogue.tables if table not in own]
     ranked = [
         *(table for table in others if table.spelling in pointed_at),
         *filter(_is_of_accounts, others),
@@ -285,13 +274,13 @@ def _is_of_accounts(table: Table) -> bool:
     return is_like(table.name, words.ACCOUNT_TABLE) or bool(named(table.columns, words.ACCOUNT_NAME[1:2]))
 
 
-def _accounts(versions: Versions, table: Table) -> Iterator[Accounts]:
+def _accounts(candidate: Candidate, table: Table) -> Iterator[Accounts]:
     key = table.key or table.column("id")
     texts = [each for each in table.columns if each.readable and each.type in words.TEXT_TYPES and not each.in_key]
     secret = named(texts, words.SECRET)
     columns = [each for each in named(texts, [*words.ACCOUNT_NAME, ".*"]) if each not in secret][:4]
     if key and key.readable and columns:
         selected = ", ".join(f"left({each.spelling}::text, 200)" for each in [key, *columns])
-        rows = read(versions.database, f"select {selected} from {table.spelling} limit {MOST_ACCOUNTS}")
+        rows = candidate.catalogue.read(f"select {selected} from {table.spelling} limit {MOST_ACCOUNTS}")
         for place, column in enumerate(columns, 1):
             yield Accounts(table, key, column, {row[0]: row[place] for row in rows if row[place]})

@@ -7,17 +7,20 @@ from dataclasses import dataclass, replace
 from monitor.config.layouts import LAYOUTS, PLAIN, Layout, Shape
 from monitor.onboarding import vocabulary as words
 from monitor.onboarding.vocabulary import is_like, named
-from monitor.source.survey import Column, Table, quoted
+from monitor.source.queries import quoted
+from monitor.source.survey import Catalogue, Column, Record, Table
 
 FHIR_NOTES = ("Composition", "DocumentReference")
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """`keys` are those of [history] that say where the rows are. Lists hold the likeliest first."""
+    """Each list holds the likeliest first, and that one is used. Settling a choice moves it to the front."""
 
+    catalogue: Catalogue
     table: Table
     keys: Mapping[str, str]
+    """The keys of [history] that say which rows are versions."""
     columns: tuple[Column, ...]
     record_ids: Sequence[Column]
     times: Sequence[Column]
@@ -28,6 +31,18 @@ class Candidate:
     """SQL for a row's key in the live table, where that is not the record id."""
     changes: Column | None = None
     """Differences that the log keeps beside its payload."""
+
+    @property
+    def record_id(self) -> Column:
+        return self.record_ids[0]
+
+    @property
+    def recorded_at(self) -> Column:
+        return self.times[0]
+
+    @property
+    def live(self) -> Table | None:
+        return self.lives[0] if self.lives else None
 
     @property
     def layout(self) -> Layout:
@@ -53,21 +68,48 @@ class Candidate:
         """What the config's SQL calls the history."""
         return "history" if "query" in self.keys else quoted(self.table.name)
 
+    @property
+    def live_key(self) -> str:
+        """SQL for the key of a version's row in the live table."""
+        return self.link or f"{self.alias}.{self.record_id.spelling}"
 
-def from_catalogue(table: Table, tables: Sequence[Table], query: str | None = None) -> list[Candidate]:
-    if query:
-        return [replace(plain(table, ()), keys={"query": query})]
-    bare = plain(table, tables)
-    return list(_by_library(bare, tables)) or [bare]
+    @property
+    def other_columns(self) -> list[Column]:
+        return [each for each in self.columns if each not in (self.record_id, self.recorded_at, self.sequence)]
+
+    @property
+    def note_columns(self) -> list[Column]:
+        """The note's own columns, without those that the history adds to it."""
+        if "payload" in self.keys:
+            return [each for each in self.other_columns if each.attribute]
+        shared = [each for each in self.other_columns if len(self.lives) == 1 and self.lives[0].column(each.name)]
+        return shared or self.other_columns
+
+    @property
+    def all_keys(self) -> dict[str, str]:
+        """`keys`, and those that group the versions into records and order them."""
+        columns = {"record_id": self.record_id, "recorded_at": self.recorded_at, "sequence": self.sequence}
+        return {**self.keys, **{key: column.config_name for key, column in columns.items() if column}}
+
+    def with_keys(self, **keys: str) -> "Candidate":
+        return replace(self, keys={**self.keys, **keys})
+
+    def sample(self, columns: Sequence[Column]) -> list[Record]:
+        return self.catalogue.sample(self.all_keys, columns)
 
 
-def plain(table: Table, tables: Sequence[Table]) -> Candidate:
+def from_catalogue(catalogue: Catalogue, table: Table) -> list[Candidate]:
+    bare = plain(catalogue, table, _live_tables(table, catalogue.tables))
+    return list(_by_library(bare)) or [bare]
+
+
+def plain(catalogue: Catalogue, table: Table, lives: Sequence[Table] = ()) -> Candidate:
+    """The table as no library's, going by the names of its columns."""
     # With no grant at all the table is still described, so that the guard can print the GRANT that it lacks.
     columns = tuple(column for column in table.columns if column.readable) or table.columns
     key = [column for column in columns if column.in_key]
     counters = named(columns, words.SEQUENCE, words.INTEGER_TYPES)
     row_id = key if len(key) == 1 else []
-    lives = _live_tables(table, tables)
     live_key = lives[0].key.name if lives and lives[0].key else None
     stem = re.escape(_stem(table).removesuffix("s").lower())
     record_ids = [
@@ -79,6 +121,7 @@ def plain(table: Table, tables: Sequence[Table]) -> Candidate:
     ]
     periods = [column for column in columns if column.type in words.PERIOD_TYPES]
     return Candidate(
+        catalogue,
         table,
         {"table": table.spelling},
         columns,
@@ -89,56 +132,42 @@ def plain(table: Table, tables: Sequence[Table]) -> Candidate:
     )
 
 
-def beside(old: Candidate, live: Table) -> Candidate:
-    """The candidate read as old versions beside `live`. Only the columns that both tables have are kept."""
-    assert live.key
-    common = tuple(each for each in old.columns if live.column(each.name) and each.name != live.key.name)
-    is_fhirbase = all(old.table.column(name) for name in ("txid", "ts", "status", "resource"))
-    return replace(
-        old,
-        keys={"layout": "fhirbase" if is_fhirbase else "temporal_tables", **old.keys, **live_keys(live)},
-        columns=common,
-        times=[time for time in old.times if time in common],
-        lives=[live],
-    )
-
-
 def live_keys(live: Table) -> dict[str, str]:
     return {"live_table": live.spelling} | ({"live_id": live.key.name} if live.key and live.key.name != "id" else {})
 
 
-def with_join(log: Candidate, layout: Layout, query: str, columns: Sequence[Column]) -> Candidate:
-    """Adds a joined table's columns. The config gets a `query` only if the layout's own join would differ."""
-    is_usual = query == (layout.join or "").format(table=log.table.spelling)
-    keys = (
-        log.keys if is_usual else {key: value for key, value in log.keys.items() if key != "table"} | {"query": query}
-    )
-    return replace(log, keys=keys, columns=(*log.columns, *columns))
+def joined(log: Candidate, other: Table, alias: str, on: str, wanted: Sequence[Column]) -> Candidate:
+    """Adds the `wanted` columns of another table. One whose name the log already has gets a prefix."""
+    selected, added = ["v.*"], []
+    for column in wanted:
+        name = f"joined_{column.name}"
+        is_taken = log.table.column(column.name)
+        added.append(replace(column, name=name, spelling=quoted(name)) if is_taken else column)
+        selected.append(f"{alias}.{column.spelling}" + (f" as {quoted(name)}" if is_taken else ""))
+    query = f"select {', '.join(selected)}\nfrom {log.table.spelling} v\njoin {other.spelling} {alias} on {on}"
+    return _with_query(log, query, added)
 
 
-def joined_columns(table: Table, alias: str, columns: Sequence[Column]) -> tuple[str, list[Column]]:
-    """Another table's columns as SQL and as the query's, renamed where `table` has the same name."""
-    renamed = [
-        replace(each, name=f"joined_{each.name}", spelling=quoted(f"joined_{each.name}"))
-        if table.column(each.name)
-        else each
-        for each in columns
-    ]
-    pairs = zip(columns, renamed, strict=True)
-    return ", ".join(f"{alias}.{a.spelling}" + (f" as {b.spelling}" if a != b else "") for a, b in pairs), renamed
+def _with_query(log: Candidate, query: str, added: Sequence[Column]) -> Candidate:
+    """The config gets the `query` only if it differs from the layout's own join."""
+    keys = dict(log.keys)
+    if query != (log.layout.join or "").format(table=log.table.spelling):
+        del keys["table"]
+        keys["query"] = query
+    return replace(log, keys=keys, columns=(*log.columns, *added))
 
 
-def _by_library(bare: Candidate, tables: Sequence[Table]) -> Iterator[Candidate]:
+def _by_library(bare: Candidate) -> Iterator[Candidate]:
     """The libraries that keep whole versions under column names of their own."""
     for name, layout in LAYOUTS.items():
         usual = layout.defaults
         if layout.shape is not Shape.WHOLE or "payload" in usual or not bare.table.column(usual["event"]):
             continue
-        found: Candidate | None = replace(bare, keys={"layout": name, **bare.keys})
-        if found and layout.join:
-            found = (_pghistory if name == "django_pghistory" else _continuum)(found, tables)
-        columns = {column.name: column for column in found.columns} if found else {}
-        if not found or any(usual[key] not in columns for key in ("recorded_at", "sequence") if key in usual):
+        found = bare.with_keys(layout=name)
+        if layout.join:
+            found = _pghistory(found) if name == "django_pghistory" else _continuum(found)
+        columns = {column.name: column for column in found.columns}
+        if any(usual[key] not in columns for key in ("recorded_at", "sequence") if key in usual):
             continue
         sequence = columns.get(usual.get("sequence", ""))
         # The libraries that have no id of their own copy the model's primary key.
@@ -152,31 +181,26 @@ def _by_library(bare: Candidate, tables: Sequence[Table]) -> Iterator[Candidate]
             sequence=sequence if sequence and sequence.type in words.INTEGER_TYPES else None,
         )
         if layout.is_shared:
-            yield from (replace(found, keys={**found.keys, "is_note": f"res_type = '{kind}'"}) for kind in FHIR_NOTES)
+            yield from (found.with_keys(is_note=f"res_type = '{kind}'") for kind in FHIR_NOTES)
         else:
             yield found
 
 
-def _pghistory(events: Candidate, tables: Sequence[Table]) -> Candidate:
-    table, contexts = events.table, _near(events.table, "pghistory_context", tables)
+def _pghistory(events: Candidate) -> Candidate:
+    table, contexts = events.table, _near(events, "pghistory_context")
     if not contexts or table.column("pgh_context") or not table.column("pgh_context_id"):
-        return with_join(events, events.layout, f"select * from {table.spelling}", [])
+        return _with_query(events, f"select * from {table.spelling}", [])
     query = (events.layout.join or "").replace("pghistory_context", "{contexts}")
     query = query.format(table=table.spelling, contexts=contexts.spelling)
-    return with_join(events, events.layout, query, [Column("pgh_context", "pgh_context", "jsonb")])
+    return _with_query(events, query, [Column("pgh_context", "pgh_context", "jsonb")])
 
 
-def _continuum(versions: Candidate, tables: Sequence[Table]) -> Candidate | None:
-    table = versions.table
-    transactions = _near(table, "transaction", tables) or next((t for t in tables if t.column("issued_at")), None)
-    if not transactions:
-        return None
+def _continuum(candidate: Candidate) -> Candidate:
+    renamed = (table for table in candidate.catalogue.tables if table.column("issued_at"))
+    if not (transactions := _near(candidate, "transaction") or next(renamed, None)):
+        return candidate
     wanted = [column for name in ("issued_at", "user_id") if (column := transactions.column(name))]
-    selected, columns = joined_columns(table, "t", wanted)
-    query = (
-        f"select v.*, {selected}\nfrom {table.spelling} v\njoin {transactions.spelling} t on t.id = v.transaction_id"
-    )
-    return with_join(versions, versions.layout, query, columns)
+    return joined(candidate, transactions, "t", "t.id = v.transaction_id", wanted)
 
 
 def _live_tables(table: Table, tables: Sequence[Table]) -> list[Table]:
@@ -202,6 +226,7 @@ def _stem(table: Table) -> str:
     return re.sub(words.HISTORY_AFFIX, "", table.name, flags=re.IGNORECASE)
 
 
-def _near(table: Table, name: str, tables: Sequence[Table]) -> Table | None:
-    """The table of that name, in the same schema if there is one there."""
-    return min((each for each in tables if each.name == name), key=lambda t: t.schema != table.schema, default=None)
+def _near(candidate: Candidate, name: str) -> Table | None:
+    """The table of that name, in the candidate's schema if there is one there."""
+    tables = [each for each in candidate.catalogue.tables if each.name == name]
+    return min(tables, key=lambda each: each.schema != candidate.table.schema, default=None)

@@ -13,10 +13,9 @@ def config_text(interview: Interview, url: str, had_password: bool) -> str:
     def setting(key: str, meaning: str) -> str:
         if key not in interview.settings:
             return ""
-        found = interview.settings[key]
         doubts = [f"CHECK: {text}" for doubted, text in interview.doubts if doubted == key]
-        comments = [line for text in (f"{meaning} {found.comment}", *doubts) for line in _comment(text)]
-        return "\n".join([*comments, f"{key} = {_toml(found.value)}", "", ""])
+        comments = [line for text in (f"{meaning} {interview.comments[key]}", *doubts) for line in _comment(text)]
+        return "\n".join([*comments, f"{key} = {_toml(interview.settings[key])}", "", ""])
 
     template = environment().get_template("config.toml.j2")
     fields = [{key: _toml(value) for key, value in each.items()} for each in interview.fields]

@@ -6,6 +6,7 @@ from enum import IntEnum
 
 from monitor.errors import InputError
 from monitor.onboarding import vocabulary as words
+from monitor.onboarding.candidates import Candidate
 from monitor.onboarding.columns import (
     Role,
     Values,
@@ -19,8 +20,8 @@ from monitor.onboarding.columns import (
 )
 from monitor.onboarding.fields import propose_columns, propose_sections
 from monitor.onboarding.interview import Interview, Question, flags, pick_one
-from monitor.onboarding.versions import Versions, config_name, find_column, settle_column
-from monitor.onboarding.vocabulary import named
+from monitor.onboarding.versions import find_column, settle_column
+from monitor.onboarding.vocabulary import is_named, named
 from monitor.onboarding.whole_notes import Notes, propose_ignore, read_notes, settle_labels
 from monitor.source.survey import Column, Record
 
@@ -54,7 +55,7 @@ class Content:
 
 def line_columns(columns: Iterable[Column]) -> list[Column]:
     """The columns that are named like the line: those of text, or else those of dates."""
-    possible = [column for column in columns if not named([column], words.BOOKKEEPING)]
+    possible = [column for column in columns if not is_named(column, words.BOOKKEEPING)]
     return named(possible, words.LINE, words.CONTENT_TYPES) or named(possible, words.LINE, DATE_TYPES)
 
 
@@ -63,10 +64,10 @@ def content_columns(columns: Sequence[Column]) -> list[Column]:
     return [each for each in named(columns, [*words.NOTE, ".*"], words.CONTENT_TYPES) if each not in bookkeeping]
 
 
-def evidence_of_line(interview: Interview, versions: Versions) -> Evidence:
-    if line_columns(versions.note_columns):
+def evidence_of_line(interview: Interview, candidate: Candidate) -> Evidence:
+    if line_columns(candidate.note_columns):
         return Evidence.BY_NAME
-    content = _sampled(interview, versions, versions.note_columns)
+    content = _sampled(interview, candidate, candidate.note_columns)
     if any(notes.found for notes in content.texts):
         return Evidence.BY_NAME
     is_note = any(
@@ -75,14 +76,14 @@ def evidence_of_line(interview: Interview, versions: Versions) -> Evidence:
     return Evidence.BY_VALUES if is_note else Evidence.NONE
 
 
-def settle_content(interview: Interview, versions: Versions, used: Sequence[Column]) -> list[Column]:
+def settle_content(interview: Interview, candidate: Candidate, used: Sequence[Column]) -> list[Column]:
     """Returns the columns of the note's text, the one that holds the line first."""
-    content = _sampled(interview, versions, [each for each in versions.note_columns if each not in used])
+    content = _sampled(interview, candidate, [each for each in candidate.note_columns if each not in used])
     wants_note = any(key in interview.given for key in ("note", "format", "labels"))
     if interview.text("line") or "rest" in interview.given or (content.lines and not wants_note):
-        return _settle_line(interview, versions, content)
+        return _settle_line(interview, candidate, content)
     if wants_note or any(notes.found or notes.has_sentences for notes in content.texts):
-        return _settle_note(interview, versions, content)
+        return _settle_note(interview, candidate, content)
     finding = "No column holds the next appointment, and no sampled note has a label or a sentence that init knows."
     if not interview.ask:
         raise InputError(
@@ -92,11 +93,11 @@ def settle_content(interview: Interview, versions: Versions, used: Sequence[Colu
         )
     ways = ("in a whole note, under a label", "in a column of its own")
     question = pick_one("Where is the line?", finding, ways, ways[0])
-    return (_settle_note if interview.ask(question) == ways[0] else _settle_line)(interview, versions, content)
+    return (_settle_note if interview.ask(question) == ways[0] else _settle_line)(interview, candidate, content)
 
 
-def _sampled(interview: Interview, versions: Versions, columns: Sequence[Column]) -> Content:
-    records = versions.sample(columns)
+def _sampled(interview: Interview, candidate: Candidate, columns: Sequence[Column]) -> Content:
+    records = candidate.sample(columns)
     # A name can mislead: review_by may hold the line, and history or source a part of the note.
     misnamed = named(columns, [*words.OPERATION, *words.AUTHOR], words.CONTENT_TYPES)
     misnamed = [each for each in misnamed if is_prose(values_of(each, records))]
@@ -120,13 +121,13 @@ def _sampled(interview: Interview, versions: Versions, columns: Sequence[Column]
         alone = [each for each in labelled if is_one_line(values_of(each, records)) and texts[1:]]
         booking = [each for each in alone if each in booking]
         lines = [each for each in lines if any(map(any, values_of(each, records)))]
-    lines = lines or [each for each in booking if not named([each], words.NOTE)]
+    lines = lines or [each for each in booking if not is_named(each, words.NOTE)]
     return Content(columns, records, texts, lines, unclear)
 
 
-def _settle_line(interview: Interview, versions: Versions, content: Content) -> list[Column]:
-    candidate, lines = versions.candidate, content.lines
-    names = [config_name(column) for column in lines or [notes.column for notes in content.texts]]
+def _settle_line(interview: Interview, candidate: Candidate, content: Content) -> list[Column]:
+    lines = content.lines
+    names = [column.config_name for column in lines or [notes.column for notes in content.texts]]
     finding = "Several columns could hold the line." if lines[1:] else ""
     finding = finding or ("It holds a day to come, which saves change." if lines and not line_columns(lines) else "")
     text = "Which column holds the next-appointment line?"
@@ -134,7 +135,7 @@ def _settle_line(interview: Interview, versions: Versions, content: Content) -> 
     line = settle_column(interview, candidate, "line", question, sure=bool(lines) and not finding)
     if "rest" in interview.given:
         rest = [find_column(candidate, "rest", name) for name in interview.texts("rest") if name]
-        interview.record("rest", tuple(map(config_name, rest)))
+        interview.record("rest", tuple(each.config_name for each in rest))
     else:
         rest = _propose_rest(interview, content, line)
     propose_columns(interview, [each for each in rest if each in content.columns], content.records)
@@ -147,19 +148,19 @@ def _propose_rest(interview: Interview, content: Content, line: Column) -> list[
     lines = content.values(line) if line in content.columns else None
     others = [content.values(each) for each in rest]
     deciding = [
-        config_name(each) for each in unclear if not lines or decides_a_count(content.values(each), lines, others)
+        each.config_name for each in unclear if not lines or decides_a_count(content.values(each), lines, others)
     ]
-    sure = [config_name(each) for each in rest]
+    sure = [each.config_name for each in rest]
     chosen = interview.parts_of_note(
         deciding,
         f"Run again with {flags('rest', sure + deciding)}, leaving out each that is no part of the note.",
     )
     # Signing often comes with a correction, so a short text that never does is more likely part of the note.
-    undecided = [each for each in unclear if config_name(each) not in deciding]
+    undecided = [each for each in unclear if each.config_name not in deciding]
     rest += content_columns(undecided)
-    rest = [each for each in content.columns if each in rest or config_name(each) in chosen]
+    rest = [each for each in content.columns if each in rest or each.config_name in chosen]
     unused = ", ".join(each.own_name for each in content.columns if each not in (line, *rest))
-    interview.record("rest", tuple(map(config_name, rest)), unused and f"Not compared: {unused}.")
+    interview.record("rest", tuple(each.config_name for each in rest), unused and f"Not compared: {unused}.")
     if edited := ", ".join(each.own_name for each in undecided):
         interview.doubt("rest", f"Some saves change {edited}. List only those that are part of the note.")
     if not rest:
@@ -167,9 +168,9 @@ def _propose_rest(interview: Interview, content: Content, line: Column) -> list[
     return rest
 
 
-def _settle_note(interview: Interview, versions: Versions, content: Content) -> list[Column]:
+def _settle_note(interview: Interview, candidate: Candidate, content: Content) -> list[Column]:
     texts = content.texts
-    names = [config_name(notes.column) for notes in texts]
+    names = [notes.column.config_name for notes in texts]
     edited = [notes.column.name for notes in texts[1:] if changes_in(content.values(notes.column))]
     for likeliest in texts[:1]:
         note = content.values(likeliest.column)
@@ -182,8 +183,8 @@ def _settle_note(interview: Interview, versions: Versions, content: Content) -> 
     question = Question(
         "Which column holds the whole note?", finding, next(iter(names), None), names, needs_answer=bool(edited)
     )
-    column = settle_column(interview, versions.candidate, "note", question, sure=sure)
-    records = content.records if column in content.columns else versions.sample([column])
+    column = settle_column(interview, candidate, "note", question, sure=sure)
+    records = content.records if column in content.columns else candidate.sample([column])
     notes = next((each for each in texts if each.column == column), None)
     notes = notes or read_notes(interview, column, records)
     interview.record("format", notes.format)
@@ -193,7 +194,7 @@ def _settle_note(interview: Interview, versions: Versions, content: Content) -> 
         unseen = f"Changes to {', '.join(others)} go unseen. If that is part of the note, join it on in a query."
         interview.doubt("note", unseen)
     settle_labels(interview, notes)
-    labels = interview.settings["labels"].value
+    labels = interview.settings["labels"]
     assert isinstance(labels, tuple)
     if notes.format == "json" and "ignore" not in interview.given:
         propose_ignore(interview, column, records, labels)

@@ -9,8 +9,7 @@ from monitor.config.fields import MOST_FIELDS
 from monitor.notes import NoteReader, UnreadableNoteError
 from monitor.onboarding import vocabulary as words
 from monitor.onboarding.interview import Interview
-from monitor.onboarding.versions import config_name
-from monitor.onboarding.vocabulary import named
+from monitor.onboarding.vocabulary import is_named, named
 from monitor.source.survey import Column, Record
 
 COMMONLY = 0.2
@@ -19,12 +18,12 @@ MOST_NOTES = 100
 
 def propose_columns(interview: Interview, rest: Sequence[Column], records: Sequence[Record]) -> None:
     """Proposes each column of `rest` that drafts commonly fill, except the note's main body."""
-    parts = [each for each in rest if not named([each], words.NOTE)] if len(rest) > 1 else named(rest, words.FIELDS)
+    parts = [each for each in rest if not is_named(each, words.NOTE)] if len(rest) > 1 else named(rest, words.FIELDS)
     names = {re.sub(r"[\W_]+", "_", each.own_name).strip("_").lower(): each for each in parts}
     for name, column in list(names.items())[:MOST_FIELDS]:
         is_common = sum(bool(record[0][column]) for record in records) > COMMONLY * len(records)
-        if name and is_common and not named([column], words.LINE):
-            interview.fields.append({"name": name, "column": config_name(column)})
+        if name and is_common and not is_named(column, words.LINE):
+            interview.fields.append({"name": name, "column": column.config_name})
 
 
 def propose_sections(interview: Interview, format: str, labels: Sequence[str], drafts: Sequence[str]) -> None:

@@ -13,7 +13,7 @@ Value = str | bool | float | tuple[str, ...]
 
 @dataclass(frozen=True)
 class Question:
-    """`finding` is what init has seen. `problem` says what is wrong with an answer, if anything.
+    """`finding` is what init has seen. `check` raises an InputError if an answer is wrong.
 
     Without a terminal the proposal is taken and marked CHECK. One that `needs_answer` is refused instead, since a wrong
     guess would give wrong counts that look right.
@@ -23,18 +23,16 @@ class Question:
     finding: str
     proposal: str | None = None
     choices: Sequence[str] = ()
-    problem: Callable[[str], str | None] = lambda _: None
+    check: Callable[[str], object] = lambda _: None
     needs_answer: bool = False
 
 
 def pick_one(text: str, finding: str, choices: Sequence[str], proposal: str | None = None) -> Question:
-    return Question(text, finding, proposal, choices, lambda answer: None if answer in choices else "Pick one.")
+    def check(answer: str) -> None:
+        if answer not in choices:
+            raise InputError("Pick one.")
 
-
-@dataclass(frozen=True)
-class Setting:
-    value: Value
-    comment: str = ""
+    return Question(text, finding, proposal, choices, check)
 
 
 def flag(key: str) -> str:
@@ -51,7 +49,8 @@ class Interview:
 
     given: Mapping[str, Value]
     ask: Callable[[Question], str] | None
-    settings: dict[str, Setting] = field(default_factory=dict)
+    settings: dict[str, Value] = field(default_factory=dict)
+    comments: dict[str, str] = field(default_factory=dict)
     doubts: list[tuple[str, str]] = field(default_factory=list)
     fields: list[dict[str, Value]] = field(default_factory=list)
 
@@ -65,7 +64,7 @@ class Interview:
         return value if isinstance(value, tuple) else ()
 
     def record(self, key: str, value: Value, comment: str = "") -> None:
-        self.settings[key] = Setting(value, comment)
+        self.settings[key], self.comments[key] = value, comment
 
     def doubt(self, key: str, text: str) -> None:
         self.doubts.append((key, text))
@@ -81,8 +80,7 @@ class Interview:
     def settle(self, key: str, question: Question, *, sure: bool = False) -> str:
         """Records the key's value: its flag's, else a `sure` proposal, else the answer, else a marked guess."""
         if (given := self.text(key)) is not None:
-            if problem := question.problem(given):
-                raise InputError(f"{flag(key)}: {problem}", f"Correct {flag(key)}. Nothing was written.")
+            question.check(given)
             value, comment = given, ""
         elif sure and question.proposal:
             value, comment = question.proposal, question.finding

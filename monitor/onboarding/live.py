@@ -11,13 +11,12 @@ from typing import Any
 from monitor.config.layouts import Shape
 from monitor.errors import DatabaseError, InputError
 from monitor.onboarding import vocabulary as words
-from monitor.onboarding.candidates import beside
+from monitor.onboarding.candidates import Candidate, live_keys
 from monitor.onboarding.columns import MOSTLY
 from monitor.onboarding.interview import Interview
-from monitor.onboarding.versions import Versions
-from monitor.onboarding.vocabulary import named
+from monitor.onboarding.vocabulary import is_named, named
 from monitor.source.layouts.payloads import decode, speller
-from monitor.source.survey import Column, Record, Table, read
+from monitor.source.survey import Column, Record, Table
 
 NEWEST_ROWS = 50
 CLOCK_SLACK = timedelta(minutes=1)
@@ -29,27 +28,26 @@ Pair = tuple[Record, dict[str, Any]]
 """A record's versions, and its live row."""
 
 
-def settle_live_table(interview: Interview, versions: Versions) -> Versions:
+def settle_live_table(interview: Interview, candidate: Candidate) -> Candidate:
     """Finds which table is the live one, and whether the current versions lie in it alone."""
-    candidate = versions.candidate
     rivals = []
     for live in candidate.lives:
-        shared = _shared(versions, live)
+        shared = _shared(candidate, live)
         columns = [each for each in shared if each.type not in (*words.TIME_TYPES, *words.PERIOD_TYPES)]
         if not _is_readable(live, shared):
-            _do_without(interview, versions, live)
+            _do_without(interview, candidate, live)
             break
         try:
-            pairs, records = _paired(versions, live, shared)
+            pairs, records = _paired(candidate, live, shared)
         except DatabaseError:
             continue  # The record ids are not even of its key's type. Any other failure will come again.
         if len(pairs) < records / 2:
             continue
         is_current = sum(bool(_differing(pair, columns)) for pair in pairs) <= len(pairs) / 2
-        time = _time_that_runs_on(versions, shared, pairs) if pairs and "layout" not in candidate.keys else None
+        time = _time_later_in_live_row(candidate, shared, pairs) if pairs and "layout" not in candidate.keys else None
         if time and (time.type in words.PERIOD_TYPES or not is_current):
-            return _as_old_versions(versions, live, time)
-        rivals.append(versions.of(replace(candidate, lives=[live])))
+            return _as_old_versions(candidate, live, time)
+        rivals.append(replace(candidate, lives=[live]))
         if is_current:
             return rivals[-1]
     if rivals:
@@ -57,38 +55,38 @@ def settle_live_table(interview: Interview, versions: Versions) -> Versions:
     payload = candidate.keys.get("payload")
     if payload and (candidate.lives or candidate.layout.shape is Shape.BEFORE or not candidate.is_as_usual):
         raise InputError(f"No table holds the current rows of the records in {candidate.name}.", OWN_QUERY)
-    return versions.of(replace(candidate, lives=[]))
+    return replace(candidate, lives=[])
 
 
-def _as_old_versions(versions: Versions, live: Table, time: Column) -> Versions:
-    both = beside(versions.candidate, live)
-    both = replace(both, columns=tuple(dict.fromkeys([versions.record_id, *both.columns])), times=[time])
-    sequence = versions.sequence or both.table.column("txid")
-    return replace(versions, candidate=both, recorded_at=time, sequence=sequence if sequence in both.columns else None)
+def _as_old_versions(old: Candidate, live: Table, time: Column) -> Candidate:
+    """The candidate read as old versions beside `live`. Only the columns that both tables have are kept."""
+    common = [each for each in old.columns if live.column(each.name) not in (None, live.key)]
+    columns = tuple(dict.fromkeys([old.record_id, *common]))
+    sequence = old.sequence or old.table.column("txid")
+    is_fhirbase = {"txid", "ts", "status", "resource"} <= old.table.names
+    both = replace(old, columns=columns, times=[time], sequence=sequence if sequence in columns else None, lives=[live])
+    return both.with_keys(layout="fhirbase" if is_fhirbase else "temporal_tables", **live_keys(live))
 
 
-def prove_against_live(versions: Versions, texts: Sequence[Column]) -> list[str]:
+def prove_against_live(candidate: Candidate, texts: Sequence[Column]) -> list[str]:
     """Raises if the live rows show that versions are missing. Returns what was proved, in sentences."""
-    candidate = versions.candidate
-    _refuse_lost_creations(versions)
-    if not candidate.lives or candidate.layout.shape is Shape.BESIDE:
+    _refuse_lost_creations(candidate)
+    if not (live := candidate.live) or candidate.layout.shape is Shape.BESIDE:
         return []
-    live = candidate.lives[0]
-    columns = [each for each in texts if each in _shared(versions, live)]
+    columns = [each for each in texts if each in _shared(candidate, live)]
     if candidate.layout.shape is Shape.BEFORE:
-        _refuse_unlogged_saves(versions, live)
+        _refuse_unlogged_saves(candidate, live)
         if not candidate.changes:
             return []
         # The last state is taken from the live table, so only the differences can vouch for it.
-        keys = {**candidate.keys, "layout": "paper_trail_changes", "payload": candidate.changes.name}
         columns = [replace(each, name=f"{candidate.changes.name}.{each.attribute}") for each in columns]
-        versions = versions.of(replace(candidate, keys=keys))
-    event = _event(versions) if versions.candidate.layout.shape is Shape.DIFFERENCES else None
-    pairs, _ = _paired(versions, live, [*columns, event] if event else columns)
+        candidate = candidate.with_keys(layout="paper_trail_changes", payload=candidate.changes.name)
+    event = _event(candidate) if candidate.layout.shape is Shape.DIFFERENCES else None
+    pairs, _ = _paired(candidate, live, [*columns, event] if event else columns)
 
     def known(record: Record) -> list[Column]:
         """The columns to compare. A log of differences does not know a value that last changed before it began."""
-        is_partial = event and (candidate.changes or not _is_created(versions, record))
+        is_partial = event and (candidate.changes or not _is_created(candidate, record))
         return [each for each in columns if not is_partial or record[-1][each] is not None]
 
     wrong = [differing for pair in pairs if (differing := _differing(pair, known(pair[0])))]
@@ -99,22 +97,21 @@ def prove_against_live(versions: Versions, texts: Sequence[Column]) -> list[str]
             f"the live row in {live.spelling} ({names}). So some saves are not in the history, or init misreads it.",
             f"Make every save write a version. {OWN_QUERY}",
         )
-    _refuse_unlogged_rows(versions, live)
+    _refuse_unlogged_rows(candidate, live)
     return [f"In all {len(pairs)} sampled records, the last version equals the live row in {live.spelling}."]
 
 
-def live_value(versions: Versions, live: Table, value: str) -> str:
+def live_value(candidate: Candidate, live: Table, value: str) -> str:
     """SQL that gives `value`, in which the live row is `live`, for a row of the history."""
     assert live.key
-    link = versions.live_key
-    if versions.candidate.link or versions.record_id.type != live.key.type:
+    link = candidate.live_key
+    if candidate.link or candidate.record_id.type != live.key.type:
         link += "::text" + (f"::{live.key.type}" if live.key.type not in words.TEXT_TYPES else "")
     return f"(select {value} from {live.spelling} live where live.{live.key.spelling} = {link})"
 
 
-def _shared(versions: Versions, live: Table) -> list[Column]:
+def _shared(candidate: Candidate, live: Table) -> list[Column]:
     """The history's columns that are the live row's too."""
-    candidate = versions.candidate
     own = [each for each in candidate.columns if bool(each.attribute) == ("payload" in candidate.keys)]
     return [each for each in own if (theirs := live.column(each.own_name)) and theirs != live.key]
 
@@ -124,10 +121,9 @@ def _is_readable(live: Table, columns: Sequence[Column]) -> bool:
     return all(each.readable for each in live.columns if each.in_key or each.name in names)
 
 
-def _do_without(interview: Interview, versions: Versions, live: Table) -> None:
+def _do_without(interview: Interview, candidate: Candidate, live: Table) -> None:
     """Goes on without an unreadable live table, unless it may hold the current versions or a log depends on it."""
-    candidate = versions.candidate
-    may_be_beside = "layout" not in candidate.keys and live.column(versions.recorded_at.name)
+    may_be_beside = "layout" not in candidate.keys and live.column(candidate.recorded_at.name)
     if may_be_beside or "payload" in candidate.keys:
         raise InputError(
             f"The role may not read {live.spelling}, so init cannot prove that {candidate.name} has every version.",
@@ -136,12 +132,12 @@ def _do_without(interview: Interview, versions: Versions, live: Table) -> None:
     interview.doubt(candidate.place, f"Not held against the live rows, since the role may not read {live.spelling}.")
 
 
-def _paired(versions: Versions, live: Table, columns: Sequence[Column]) -> tuple[list[Pair], int]:
-    """The sampled records that have a live row which a deletion has not emptied, and how many were sampled."""
+def _paired(candidate: Candidate, live: Table, columns: Sequence[Column]) -> tuple[list[Pair], int]:
+    """Each sampled record with its live row, and the sample's size. A row that a deletion emptied is left out."""
     theirs = [each for each in live.columns if each.name in {column.own_name for column in columns}]
     selected = ", ".join(f"live.{each.spelling}" for each in theirs)
-    row = Column.of_sql(live_value(versions, live, f"(select to_jsonb(shared) from (select {selected}) shared)"))
-    records = versions.sample([row, *columns])
+    row = Column.of_sql(live_value(candidate, live, f"(select to_jsonb(shared) from (select {selected}) shared)"))
+    records = candidate.sample([row, *columns])
     rows = [(record, decode(record[-1][row])) for record in records]
     texts = [each.name for each in theirs if each.type in words.CONTENT_TYPES]
     return [(record, row) for record, row in rows if row and any(row[name] for name in texts or row)], len(records)
@@ -162,9 +158,9 @@ def _comparable(column: Column, value: Any) -> Any:
     return text.lower() if column.type == "bool" else "" if text == "None" else text
 
 
-def _time_that_runs_on(versions: Versions, shared: Sequence[Column], pairs: Sequence[Pair]) -> Column | None:
-    """A time column in which each live row is later than its last version, which shows that those are old versions."""
-    for time in [each for each in (versions.recorded_at, *versions.candidate.times) if each in shared]:
+def _time_later_in_live_row(candidate: Candidate, shared: Sequence[Column], pairs: Sequence[Pair]) -> Column | None:
+    """A time column in which live rows are later than their last versions. The history then holds only old ones."""
+    for time in [each for each in candidate.times if each in shared]:
         if time.type in words.PERIOD_TYPES:
             if all(_bounds(record[-1][time])[1] == _bounds(row[time.name])[0] for record, row in pairs):
                 return time
@@ -187,10 +183,10 @@ def _moment(text: str | None) -> datetime | None:
         return None
 
 
-def _refuse_unlogged_saves(versions: Versions, live: Table) -> None:
-    """In each version, a row's own time of last change must be that of its entry, or else a save has no entry."""
-    times = [each for each in _shared(versions, live) if each.type in words.TIME_TYPES]
-    records = versions.sample(times)
+def _refuse_unlogged_saves(candidate: Candidate, live: Table) -> None:
+    """A row's updated_at, or the like, must be the time of a log entry. If it is not, some save wrote no entry."""
+    times = [each for each in _shared(candidate, live) if each.type in words.TIME_TYPES]
+    records = candidate.sample(times)
     for time in times:
         # PaperTrail's entry for a `touch` holds the row with its new time, so the next entry's time will do too.
         on_time = [
@@ -198,12 +194,12 @@ def _refuse_unlogged_saves(versions: Versions, live: Table) -> None:
             for record in records
         ]
         moves = [bool(a[time]) and a[time] != b[time] for record in records for a, b in pairwise(record)]
-        is_time_of_change = sum(moves) >= MOSTLY * len(moves) > 0 or named([time], [r"updated_(at|on)"])
+        is_time_of_change = sum(moves) >= MOSTLY * len(moves) > 0 or is_named(time, [r"updated_(at|on)"])
         unlogged = sum(not all(each) for each in on_time)
         if is_time_of_change and any(map(any, on_time)) and unlogged > len(records) * TOLERATED:
             raise InputError(
                 f"In {unlogged} of {len(records)} sampled records, {time.own_name} in {live.spelling} is not always "
-                f"the time of an entry in {versions.candidate.name}. So some saves are not in the history.",
+                f"the time of an entry in {candidate.name}. So some saves are not in the history.",
                 "Keep a version of every save: update_column and update_all write none, and version_limit drops some.",
             )
 
@@ -213,27 +209,25 @@ def _is_at(text: str | None, time: datetime) -> bool:
     return moment is not None and abs(moment - time.replace(tzinfo=None)) <= CLOCK_SLACK
 
 
-def _event(versions: Versions) -> Column | None:
+def _event(candidate: Candidate) -> Column | None:
     """The column of a log that tells a creation from a change."""
-    candidate = versions.candidate
     return candidate.table.column(candidate.keys.get("event", "")) if candidate.layout.created else None
 
 
-def _is_created(versions: Versions, record: Record) -> bool:
-    event = _event(versions)
-    return not event or (record[0][event] or "").lower() in versions.candidate.layout.created
+def _is_created(candidate: Candidate, record: Record) -> bool:
+    event = _event(candidate)
+    return not event or (record[0][event] or "").lower() in candidate.layout.created
 
 
-def _refuse_lost_creations(versions: Versions) -> None:
+def _refuse_lost_creations(candidate: Candidate) -> None:
     """Refuses a log that has lost creations. Records that are older than the log never had one, and are passed over."""
-    candidate = versions.candidate
-    if not (event := _event(versions)):
+    if not (event := _event(candidate)):
         return
-    records = versions.sample([versions.record_id, event])
+    records = candidate.sample([candidate.record_id, event])
     is_created = {
-        int(number): _is_created(versions, record)
+        int(number): _is_created(candidate, record)
         for record in records
-        if (number := record[0][versions.record_id]) and number.isdecimal()
+        if (number := record[0][candidate.record_id]) and number.isdecimal()
     }
     lost = list(dropwhile(not_, (is_created[number] for number in sorted(is_created)))).count(False)
     if lost > len(records) * TOLERATED:
@@ -244,21 +238,19 @@ def _refuse_lost_creations(versions: Versions) -> None:
         )
 
 
-def _refuse_unlogged_rows(versions: Versions, live: Table) -> None:
+def _refuse_unlogged_rows(candidate: Candidate, live: Table) -> None:
     """Refuses a history that lacks the newest live rows, as one that begins at a record's first edit does."""
     assert live.key
-    candidate = versions.candidate
     times = named([each for each in live.columns if each.readable], words.RECORDED_AT, words.TIME_TYPES)
     newest = times[0] if times else live.key if live.key.type in words.INTEGER_TYPES else None
     if not newest:
         return
-    most = min(NEWEST_ROWS, len(versions.sample([])) or NEWEST_ROWS)
-    ((missing,),) = read(
-        versions.database,
+    most = min(NEWEST_ROWS, len(candidate.sample([])) or NEWEST_ROWS)
+    ((missing,),) = candidate.catalogue.read(
         f"select count(*) from (select {live.key.spelling}::text as key_ from {live.spelling} "
         f"order by {newest.spelling} desc nulls last limit {most}) newest where not exists (select from "
         f"{candidate.table.spelling} as {candidate.alias} where {candidate.keys.get('is_note', 'true')} "
-        f"and {versions.live_key}::text = key_)",
+        f"and {candidate.live_key}::text = key_)"
     )
     if missing > most / 10:
         raise InputError(

@@ -8,14 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from monitor import config
 from monitor.config.layouts import LAYOUTS, Layout, Shape
 from monitor.onboarding import vocabulary as words
-from monitor.onboarding.candidates import Candidate, joined_columns, live_keys, with_join
+from monitor.onboarding.candidates import Candidate, joined, live_keys
 from monitor.onboarding.vocabulary import is_document, is_table_of, named
 from monitor.source.layouts.payloads import decode
 from monitor.source.layouts.rebuilding import is_pair
-from monitor.source.survey import Column, Table, literal, read
+from monitor.source.queries import literal
+from monitor.source.survey import Column, Table
 
 LATEST_ENTRIES = 50_000
 ENTRIES_OF_A_MODEL = 200
@@ -29,41 +29,37 @@ def may_be_log(table: Table) -> bool:
     return any(column.type in words.PAYLOAD_TYPES for column in table.columns) and len(table.columns) > 3
 
 
-def read_log(
-    database: config.Database, bare: Candidate, tables: Sequence[Table]
-) -> tuple[list[Column], list[Candidate]]:
+def read_log(bare: Candidate) -> tuple[list[Column], list[Candidate]]:
     """The columns that hold some table's rows, and a candidate for each model of the log that a layout fits."""
-    entries = _latest(database, bare, [])
+    entries = _latest(bare, [])
     # JSON that the live table has too is the note itself.
-    added = [each for each in bare.columns if not any(live.column(each.name) for live in bare.lives[:1])]
+    added = [each for each in bare.columns if not (bare.live and bare.live.column(each.name))]
     payloads = [each for each in added if each.type in words.PAYLOAD_TYPES and _payloads(entries, each)]
-    others = [table for table in tables if table.key and table != bare.table]
-    has_rows = any(_live_tables(_payloads(entries, each), others, "") for each in payloads)
+    has_rows = any(_live_tables(bare, _payloads(entries, each), "") for each in payloads)
     if not has_rows and not (payloads and named(bare.columns, words.AUDITED_TABLE)):
         return [], []
-    model = _model_columns(bare, entries, payloads, others)
+    model = _model_columns(bare, entries, payloads)
     models: dict[tuple[str | None, ...], list[Entry]] = defaultdict(list)
-    for entry in _latest(database, bare, model) if model else entries:
+    for entry in _latest(bare, model) if model else entries:
         models[tuple(entry[column] for column in model)].append(entry)
     found = []
     for values, own in models.items():
         is_note = " and ".join(f"{c.spelling} = {literal(v or '')}" for c, v in zip(model, values, strict=True))
-        log = replace(bare, keys={**bare.keys, "is_note": is_note}) if is_note else bare
-        fitting = [fit for name in LAYOUTS for fit in _fit(database, log, name, own, payloads, others, values[-1:])]
+        log = bare.with_keys(is_note=is_note) if is_note else bare
+        fitting = [fit for name in LAYOUTS for fit in _fit(log, name, own, payloads, values[-1:])]
         found += [max(fitting, key=_likelihood)] if fitting else []
     return payloads, found
 
 
-def _latest(database: config.Database, bare: Candidate, model: Sequence[Column]) -> list[Entry]:
+def _latest(bare: Candidate, model: Sequence[Column]) -> list[Entry]:
     order = bare.sequence if bare.sequence and bare.sequence.in_key else next(iter(bare.times), None)
     columns = ", ".join(column.spelling for column in bare.columns)
     latest = f"select {columns} from {bare.table.spelling}" + (f" order by {order.spelling} desc" if order else "")
     place = f"row_number() over (partition by {', '.join(column.spelling for column in model) or '0'})"
     values = ", ".join(f"left({column.spelling}::text, {LONGEST_PAYLOAD})" for column in bare.columns)
-    rows = read(
-        database,
+    rows = bare.catalogue.read(
         f"select {values} from (select *, {place} as place_ from ({latest} limit "
-        f"{LATEST_ENTRIES if model else ENTRIES_OF_A_MODEL}) latest) placed where place_ <= {ENTRIES_OF_A_MODEL}",
+        f"{LATEST_ENTRIES if model else ENTRIES_OF_A_MODEL}) latest) placed where place_ <= {ENTRIES_OF_A_MODEL}"
     )
     return [dict(zip(bare.columns, row, strict=True)) for row in rows]
 
@@ -87,11 +83,15 @@ def _at(value: Any, path: Sequence[str]) -> dict[str, Any] | None:
     return value if isinstance(value, dict) else None
 
 
-def _live_tables(payloads: Payloads, tables: Sequence[Table], model: str) -> list[Table]:
+def _other_tables(log: Candidate) -> list[Table]:
+    return [table for table in log.catalogue.tables if table.key and table != log.table]
+
+
+def _live_tables(log: Candidate, payloads: Payloads, model: str) -> list[Table]:
     """The tables whose rows these could be, the likeliest first."""
     keys = {str(key) for _, row in payloads for key in row}
     likeness = {}
-    for table in tables:
+    for table in _other_tables(log):
         shared = sum(bool(_column_for(key, table)) for key in keys)
         if shared >= 2 and (shared >= 2 / 3 * len(keys) or (not model and shared >= 2 / 3 * len(table.columns))):
             likeness[table] = (is_table_of(table, model), shared / len(keys), shared / len(table.columns))
@@ -103,12 +103,14 @@ def _column_for(key: str, table: Table) -> Column | None:
     return table.column(key) or table.column(f"{key}_id")
 
 
-def _model_columns(
-    bare: Candidate, entries: Sequence[Entry], payloads: Sequence[Column], tables: Sequence[Table]
-) -> list[Column]:
-    """The columns that say whose row an entry is: by their name, by naming tables, or by sorting the rows by table."""
+def _model_columns(bare: Candidate, entries: Sequence[Entry], payloads: Sequence[Column]) -> list[Column]:
+    """The columns that say which table an entry belongs to, as item_type does.
+
+    Under an unknown name, it is one whose values are names of tables, or each go with the rows of one table.
+    """
     if found := named(bare.columns, words.AUDITED_TABLE):
         return [*named(bare.columns, words.AUDITED_SCHEMA), found[0]]
+    tables = _other_tables(bare)
     values = {each: {entry[each] for entry in entries} for each in bare.columns if each not in payloads}
     filled = [column for column, seen in values.items() if None not in seen and len(seen) <= len(tables)]
     filled.sort(key=lambda each: (len(values[each]), each.type not in words.INTEGER_TYPES))
@@ -125,14 +127,9 @@ def _model_columns(
 
 
 def _fit(
-    database: config.Database,
-    log: Candidate,
-    name: str,
-    entries: Sequence[Entry],
-    payloads: Sequence[Column],
-    tables: Sequence[Table],
-    model: Sequence[str | None],
+    log: Candidate, name: str, entries: Sequence[Entry], payloads: Sequence[Column], model: Sequence[str | None]
 ) -> Iterator[Candidate]:
+    """One model's entries read as the layout `name`, once for each payload column that has that layout's shape."""
     layout, usual = LAYOUTS[name], LAYOUTS[name].defaults
     if "payload" not in usual or (layout.is_shared and not model):
         return
@@ -146,9 +143,9 @@ def _fit(
         first, later = _payloads(created, payload, layout.path), _payloads(updated, payload, layout.path)
         if not _has_shape(layout, len(created), first, len(updated), later):
             continue
-        lives = _live_tables(first + later, tables, "".join(filter(None, model)) or "?")
+        lives = _live_tables(log, first + later, "".join(filter(None, model)) or "?")
         found = replace(log, keys={"layout": name, **log.keys, "payload": payload.name}, lives=lives)
-        found = _with_revisions(database, found, tables, entries) if layout.join else found
+        found = _with_revisions(found, entries) if layout.join else found
         record_id, link = _record_id(found, payload, entries, first + later)
         if not record_id or not found.times:
             continue
@@ -198,46 +195,39 @@ def _are_pairs(payloads: Payloads) -> bool:
     return sum(map(is_pair, values)) > 0.8 * len(values)
 
 
-def _with_revisions(
-    database: config.Database, log: Candidate, tables: Sequence[Table], entries: Sequence[Entry]
-) -> Candidate:
-    """The log joined to its table of revisions, which holds each entry's time and author."""
+def _with_revisions(log: Candidate, entries: Sequence[Entry]) -> Candidate:
+    """Joins the table of revisions, which holds each entry's time and author. Without one, the log has no time."""
     numbers = [each for each in log.columns if each.type in words.INTEGER_TYPES and not each.in_key]
     pointer = log.table.column("revision_id") or max(numbers, key=lambda c: len({e[c] for e in entries}), default=None)
-    likely = [
+    if not (pointer and (revisions := _revisions(log, pointer)) and revisions.key):
+        return replace(log, times=[])
+    wanted = [each for each in revisions.columns if not each.in_key and each.type != "text"]
+    wanted.sort(key=lambda each: each.type not in words.TIME_TYPES)
+    both = joined(log, revisions, "r", f"r.{revisions.key.spelling} = v.{pointer.spelling}", wanted)
+    return replace(both, times=[each for each in both.columns[len(log.columns) :] if each.type in words.TIME_TYPES])
+
+
+def _revisions(log: Candidate, pointer: Column) -> Table | None:
+    """The table that `pointer` refers to, or else the only one with the columns of django-reversion's revisions."""
+    tables = _other_tables(log)
+    likely = [table for table in tables if pointer.refers_to[:1] == (table.spelling,)] or [
         table
         for table in tables
         if table not in log.lives
         and sorted(c.type.rstrip("248") for c in table.columns)[-2:] == ["text", "timestamptz"]
         if len(table.columns) == 4 or table.column("date_created")
     ]
-    likely = [table for table in tables if pointer and pointer.refers_to[:1] == (table.spelling,)] or likely
-    if not pointer:
-        return replace(log, times=[])
     likely = [table for table in likely if table.column("date_created")] or likely
-    if not pointer.refers_to:
-        likely = [table for table in likely if _ends_alike(database, log.table, pointer, table)]
-    revisions = likely[0] if len(likely) == 1 else None
-    if not (revisions and revisions.key):
-        return replace(log, times=[])
-    wanted = [each for each in revisions.columns if not each.in_key and each.type != "text"]
-    selected, columns = joined_columns(
-        log.table, "r", sorted(wanted, key=lambda each: each.type not in words.TIME_TYPES)
-    )
-    query = (
-        f"select v.*, {selected}\nfrom {log.table.spelling} v\n"
-        f"join {revisions.spelling} r on r.{revisions.key.spelling} = v.{pointer.spelling}"
-    )
-    times = [each for each in columns if each.type in words.TIME_TYPES]
-    return replace(with_join(log, log.layout, query, columns), times=times)
+    likely = [table for table in likely if pointer.refers_to or _ends_alike(log, pointer, table)]
+    return likely[0] if len(likely) == 1 else None
 
 
-def _ends_alike(database: config.Database, log: Table, pointer: Column, revisions: Table) -> bool:
+def _ends_alike(log: Candidate, pointer: Column, revisions: Table) -> bool:
     """Whether the table's highest key is the log's highest revision. Without a foreign key, that is the best sign."""
     if not (revisions.key and revisions.key.readable and revisions.key.type in words.INTEGER_TYPES):
         return False
     last = f"select max({revisions.key.spelling}) from {revisions.spelling}"
-    ((is_alike,),) = read(database, f"select max({pointer.spelling}) = ({last}) from {log.spelling}")
+    ((is_alike,),) = log.catalogue.read(f"select max({pointer.spelling}) = ({last}) from {log.table.spelling}")
     return bool(is_alike)
 
 
@@ -245,7 +235,7 @@ def _record_id(
     log: Candidate, payload: Column, entries: Sequence[Entry], rows: Payloads
 ) -> tuple[Column | None, str | None]:
     """The column of record ids, and the SQL for the live table's key if the payload has that."""
-    key = log.lives[0].key.name if log.lives and log.lives[0].key else "id"
+    key = log.live.key.name if log.live and log.live.key else "id"
     is_inside = log.layout.shape is Shape.WHOLE and all(key in row for _, row in rows)
     link = f"({log.alias}.{_json(payload)} ->> {literal(key)})" if is_inside else None
     if usual := log.table.column(log.layout.defaults.get("record_id", "")):
@@ -264,7 +254,7 @@ def _record_id(
 
 def _attributes(log: Candidate, payload: Column, rows: Payloads) -> Iterator[Column]:
     """The payload's keys, as columns of the live table's types. Only JSON of whole rows can be reached in SQL too."""
-    live = next(iter(log.lives), None)
+    live = log.live
     for key in dict.fromkeys(str(key) for _, row in rows for key in row):
         column = live and (live.column(key) or (log.layout.shape is not Shape.BEFORE and live.column(f"{key}_id")))
         if live and not column:

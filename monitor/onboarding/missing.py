@@ -4,23 +4,22 @@ from collections.abc import Sequence
 
 from monitor.errors import InputError
 from monitor.onboarding import vocabulary as words
+from monitor.onboarding.candidates import Candidate
 from monitor.onboarding.interview import flags
 from monitor.onboarding.live import TOLERATED
-from monitor.onboarding.versions import Versions
 from monitor.onboarding.vocabulary import named
-from monitor.source.survey import Record, read
+from monitor.source.survey import Record
 
 ENOUGH_RECORDS = 20
 SPARSEST_SEQUENCE = 0.01
 """Ids that fill less of their range than this are random, and their gaps mean nothing."""
 
 
-def refuse_missing_versions(versions: Versions) -> None:
+def refuse_missing_versions(candidate: Candidate) -> None:
     """The usual cause is a trigger that fires only on an update: it misses unsaved drafts, and often last versions."""
-    candidate = versions.candidate
     if candidate.lives or candidate.keys.keys() & {"layout", "query"}:
         return
-    if sign := _sign(versions):
+    if sign := _sign(candidate):
         raise InputError(
             f"{sign} So {candidate.name} may lack the drafts that nobody saved, or the current versions.",
             "Let the role read the notes' live table, or give a --query that adds its rows; docs/recipes.md has an "
@@ -28,9 +27,9 @@ def refuse_missing_versions(versions: Versions) -> None:
         )
 
 
-def _sign(versions: Versions) -> str | None:
-    operations = named(versions.other_columns, words.OPERATION)
-    records = versions.sample([versions.record_id, *operations])
+def _sign(candidate: Candidate) -> str | None:
+    operations = named(candidate.other_columns, words.OPERATION)
+    records = candidate.sample([candidate.record_id, *operations])
     if len(records) < ENOUGH_RECORDS:
         return None
     for column in operations:
@@ -40,22 +39,22 @@ def _sign(versions: Versions) -> str | None:
         if openings <= set(words.UPDATES):
             return f"By its {column.name}, every sampled record begins with an update."
     is_all_saved = all(len(record) > 1 for record in records)
-    present, possible = _ids_in_use(versions, records)
+    present, possible = _ids_in_use(candidate, records)
     if present <= possible * SPARSEST_SEQUENCE:
         return "Every sampled record was saved again after its first version." if is_all_saved else None
     if possible - present > possible * TOLERATED:
-        return f"Of {possible} consecutive ids in {versions.record_id.name}, {possible - present} have no version."
+        return f"Of {possible} consecutive ids in {candidate.record_id.name}, {possible - present} have no version."
     return None
 
 
-def _ids_in_use(versions: Versions, records: Sequence[Record]) -> tuple[int, int]:
+def _ids_in_use(candidate: Candidate, records: Sequence[Record]) -> tuple[int, int]:
     """How many ids of the sample's range the history has, and the range's size. Both are 0 unless ids are numbers."""
-    column = versions.record_id
+    column = candidate.record_id
     ids = [record[0][column] or "" for record in records]
     if column.type not in words.INTEGER_TYPES or not all(map(str.isdecimal, ids)):
         return 0, 0
     # The lowest may belong to old records that were edited lately, from before the history began.
     first, *_, last = sorted(map(int, ids))[len(ids) // 4 :]
-    counted = f"select count(distinct {column.spelling}) from {versions.candidate.table.spelling}"
-    ((present,),) = read(versions.database, f"{counted} where {column.spelling} between {first} and {last}")
+    counted = f"select count(distinct {column.spelling}) from {candidate.table.spelling}"
+    ((present,),) = candidate.catalogue.read(f"{counted} where {column.spelling} between {first} and {last}")
     return present, last - first + 1

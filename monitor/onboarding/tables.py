@@ -1,19 +1,17 @@
 """Choosing the history among a database's tables."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from monitor import config
 from monitor.errors import InputError, MonitorError
 from monitor.onboarding import vocabulary as words
-from monitor.onboarding.authors import is_drafted
-from monitor.onboarding.candidates import Candidate, from_catalogue
+from monitor.onboarding.authors import tally_authors
+from monitor.onboarding.candidates import Candidate, from_catalogue, plain
 from monitor.onboarding.content import Evidence, content_columns, evidence_of_line, line_columns
-from monitor.onboarding.interview import WRITE_A_QUERY, Interview, Question
+from monitor.onboarding.interview import WRITE_A_QUERY, Interview, pick_one
 from monitor.onboarding.logs import may_be_log, read_log
-from monitor.onboarding.versions import Versions
 from monitor.onboarding.vocabulary import is_like, named
 from monitor.source.survey import Catalogue, Table
 
@@ -32,22 +30,21 @@ class Finding:
     """The AI's account wrote some of its versions."""
 
 
-def settle_table(interview: Interview, database: config.Database, catalogue: Catalogue) -> Candidate:
-    given, tables = catalogue.named, catalogue.tables
+def settle_table(interview: Interview, catalogue: Catalogue) -> Candidate:
+    given = catalogue.named
     if given and (query := interview.text("query")):
-        return from_catalogue(given, tables, query)[0]
-    findings = _examine(interview, database, given, tables) if given else []
+        return replace(plain(catalogue, given), keys={"query": query})
+    findings = _examine(interview, catalogue, given) if given else []
     if not any(each.evidence > Evidence.UNKNOWN or each.failure for each in findings):
-        promise = {table: _promise(table, tables) for table in tables}
-        likely = sorted((table for table in tables if promise[table][0]), key=promise.__getitem__, reverse=True)
-        found = _until_found(interview, (_examine(interview, database, table, tables) for table in likely))
+        promise = {table: _promise(catalogue, table) for table in catalogue.tables}
+        likely = sorted((table for table in promise if promise[table][0]), key=promise.__getitem__, reverse=True)
+        found = _until_found(interview, (_examine(interview, catalogue, table) for table in likely))
         # --table may name the notes' own table, as it must to pick one model of a shared log.
-        findings = [each for each in found if not given or given in each.candidate.lives[:1]] or findings
-    chosen = _choose(interview, database, findings, tables)
+        findings = [each for each in found if not given or given == each.candidate.live] or findings
+    chosen = _choose(interview, catalogue, findings)
     if chosen.failure:
         raise chosen.failure
-    is_note = {"is_note": text} if (text := interview.text("is_note")) else {}
-    return replace(chosen.candidate, keys={**chosen.candidate.keys, **is_note})
+    return chosen.candidate.with_keys(is_note=text) if (text := interview.text("is_note")) else chosen.candidate
 
 
 def _until_found(interview: Interview, examined: Iterable[list[Finding]]) -> list[Finding]:
@@ -61,10 +58,8 @@ def _until_found(interview: Interview, examined: Iterable[list[Finding]]) -> lis
     return found
 
 
-def _choose(
-    interview: Interview, database: config.Database, findings: list[Finding], tables: Sequence[Table]
-) -> Finding:
-    lives = {live for each in findings if each.evidence for live in each.candidate.lives[:1]}
+def _choose(interview: Interview, catalogue: Catalogue, findings: list[Finding]) -> Finding:
+    lives = {each.candidate.live for each in findings if each.evidence}
     findings = [each for each in findings if each.candidate.table not in lives] or findings
     if is_note := interview.text("is_note"):
         findings = [each for each in findings if each.candidate.keys.get("is_note") == is_note] or findings
@@ -77,7 +72,7 @@ def _choose(
     rivals = {each.candidate.name: each for each in findings if each.evidence == best}
     if len(rivals) == 1 or (rivals and all(each.failure for each in rivals.values())):
         return next(iter(rivals.values()))
-    by_name = {table.spelling: table for table in tables}
+    by_name = {table.spelling: table for table in catalogue.tables}
     finding = "Several tables could be the history." if rivals else "No table looks like a history of notes."
     called = [name for name, table in by_name.items() if _is_called_a_history(table)]
     choices = list(rivals) or called[:SAMPLED_AT_ONCE]
@@ -85,33 +80,26 @@ def _choose(
         flag = "--is-note" if len({each.candidate.table for each in rivals.values()}) == 1 else "--table"
         listed = f" It may be one of: {'; '.join(choices)}." if choices else ""
         raise InputError(finding, f"Run again with {flag}, or with a --query as in docs/recipes.md.{listed}")
-    answer = interview.ask(
-        Question(
-            "Which table holds every version of the notes?",
-            finding,
-            next(iter(rivals), None),
-            choices,
-            lambda name: None if name in rivals or name in by_name else f"there is no table or view {name}.",
-        )
-    )
-    return rivals.get(answer) or max(_examine(interview, database, by_name[answer], tables), key=lambda f: f.evidence)
+    question = pick_one("Which table holds every version of the notes?", finding, [*rivals, *by_name])
+    answer = interview.ask(replace(question, choices=choices, proposal=next(iter(rivals), None)))
+    return rivals.get(answer) or max(_examine(interview, catalogue, by_name[answer]), key=lambda each: each.evidence)
 
 
-def _examine(interview: Interview, database: config.Database, table: Table, tables: Sequence[Table]) -> list[Finding]:
-    candidates = from_catalogue(table, tables)
+def _examine(interview: Interview, catalogue: Catalogue, table: Table) -> list[Finding]:
+    candidates = from_catalogue(catalogue, table)
     bare = candidates[0]
     try:
         is_plain = "layout" in bare.keys or not may_be_log(table) or line_columns(bare.columns)
-        payloads, models = ([], []) if is_plain else read_log(database, bare, tables)
+        payloads, models = ([], []) if is_plain else read_log(bare)
     except MonitorError as error:
         return [Finding(bare, Evidence.UNKNOWN, error)]
     likely = sorted(models, key=_names_promise, reverse=True) if payloads else candidates
-    findings = _until_found(interview, ([_sampled(interview, database, each, tables)] for each in likely))
+    findings = _until_found(interview, ([_sampled(interview, each)] for each in likely))
     if not payloads or any(each.evidence for each in findings):
         return findings
     # The JSON may be a request's context or the like, beside the note.
     rest = replace(bare, columns=tuple(each for each in bare.columns if each not in payloads))
-    if (finding := _sampled(interview, database, rest, tables)).evidence is Evidence.BY_NAME:
+    if (finding := _sampled(interview, rest)).evidence is Evidence.BY_NAME:
         return [finding]
     refusal = InputError(
         f"{table.spelling} is a log that holds rows as JSON or YAML, in a layout that init does not know.",
@@ -124,11 +112,11 @@ def _is_called_a_history(table: Table) -> bool:
     return is_like(table.name, words.HISTORY_TABLE) or bool(named(table.columns, words.AUDITED_TABLE))
 
 
-def _promise(table: Table, tables: Sequence[Table]) -> tuple[bool, ...]:
+def _promise(catalogue: Catalogue, table: Table) -> tuple[bool, ...]:
     """Ranks a table by its names and types alone. The first value is false if it cannot be a history."""
     if table.name == "django_admin_log" or not (content_columns(table.columns) or line_columns(table.columns)):
         return (False,)
-    candidate = from_catalogue(table, tables)[0]
+    candidate = from_catalogue(catalogue, table)[0]
     is_known = "layout" in candidate.keys and bool(candidate.record_ids)
     is_called = is_known or _is_called_a_history(table)
     has_versions = bool(candidate.times and candidate.record_ids)
@@ -152,17 +140,17 @@ def _names_promise(candidate: Candidate) -> tuple[bool, ...]:
     )
 
 
-def _sampled(interview: Interview, database: config.Database, candidate: Candidate, tables: Sequence[Table]) -> Finding:
+def _sampled(interview: Interview, candidate: Candidate) -> Finding:
     """Whether it has the line, more than one version of some record, and versions by the AI."""
     is_called = "layout" in candidate.keys or _is_called_a_history(candidate.table)
     if not (candidate.record_ids and candidate.times):
         return Finding(candidate, Evidence.UNKNOWN if is_called else Evidence.NONE)
-    versions = Versions(database, candidate, candidate.record_ids[0], candidate.times[0], candidate.sequence)
     evidence = Evidence.UNKNOWN
     with suppress(MonitorError):  # If it is chosen all the same, the failure comes again and says why.
-        is_old_versions = any(live.key and live.key.name == versions.record_id.name for live in candidate.lives)
-        if not (is_called or is_old_versions) and all(len(record) == 1 for record in versions.sample([])):
+        is_old_versions = any(live.key and live.key.name == candidate.record_id.name for live in candidate.lives)
+        if not (is_called or is_old_versions) and all(len(record) == 1 for record in candidate.sample([])):
             return Finding(candidate, Evidence.NONE)
-        if evidence := evidence_of_line(interview, versions):
-            return Finding(candidate, evidence, is_drafted=is_drafted(interview, versions, tables))
+        if evidence := evidence_of_line(interview, candidate):
+            is_drafted = any(each.named_as_ai for each in tally_authors(interview, candidate))
+            return Finding(candidate, evidence, is_drafted=is_drafted)
     return Finding(candidate, evidence)

@@ -126,6 +126,10 @@ def is_like(name: str, pattern: str) -> bool:
     return re.fullmatch(pattern, words) is not None
 
 
+def is_named(column: Column, patterns: Iterable[str]) -> bool:
+    return any(is_like(column.own_name, pattern) for pattern in patterns)
+
+
 def named(columns: Iterable[Column], patterns: Iterable[str], types: tuple[str, ...] = ()) -> list[Column]:
     """The columns with such a name, likeliest first."""
     fitting = [column for column in columns if not types or column.type in types]

@@ -1,12 +1,14 @@
 """The clinic's time zone, and that of times stored without one."""
 
 import warnings
+from functools import partial
 from zoneinfo import ZoneInfo, available_timezones
 
 from tzlocal import get_localzone_name
 
+from monitor.errors import InputError
+from monitor.onboarding.candidates import Candidate
 from monitor.onboarding.interview import Interview, Question
-from monitor.onboarding.versions import Versions
 
 WORKING_HOURS = range(7, 21)
 
@@ -15,25 +17,27 @@ def settle_timezone(interview: Interview, of_database: str) -> None:
     # Servers are often left on UTC, so any other zone says more about the clinic.
     zones = {"the database": of_database, "this machine": _of_machine()}
     local = [(zone, owner) for owner, zone in zones.items() if "/" in zone and "Etc/" not in zone]
-    zone, owner = next((each for each in local if not _problem(each[0])), ("UTC", ""))
+    zone, owner = next((each for each in local if each[0] in available_timezones()), ("UTC", ""))
     origin = f"It is the zone of {owner}." if owner else "Neither the database nor this machine names a local zone."
     finding = f"{origin} A wrong zone puts drafts near midnight on Sunday into the wrong week."
-    interview.settle("timezone", Question("Which time zone is the clinic in?", finding, zone, problem=_problem))
+    check = partial(_check, "--timezone")
+    interview.settle("timezone", Question("Which time zone is the clinic in?", finding, zone, check=check))
 
 
-def settle_stored_timezone(interview: Interview, versions: Versions, of_database: str) -> None:
+def settle_stored_timezone(interview: Interview, candidate: Candidate) -> None:
     """For times stored without a zone. `timezone` must be settled first."""
-    if versions.recorded_at.type not in ("timestamp", "tsrange"):
+    if candidate.recorded_at.type not in ("timestamp", "tsrange"):
         return
-    layout, name = versions.candidate.layout, versions.recorded_at.name
-    text = f"Which time zone is {name} stored in?"
+    layout, name = candidate.layout, candidate.recorded_at.name
+    text, check = f"Which time zone is {name} stored in?", partial(_check, "--stored-timezone")
     if known := layout.defaults.get("stored_timezone"):
-        question = Question(text, f"{layout.title} writes {known}.", known, problem=_problem)
+        question = Question(text, f"{layout.title} writes {known}.", known, check=check)
         interview.settle("stored_timezone", question, sure=True)
         return
-    clinic = str(interview.settings["timezone"].value).strip()
-    stored = [record[0].time for record in versions.sample([])]
-    likely = ["UTC" if _problem(of_database) else of_database.removeprefix("Etc/") or "UTC", "UTC", clinic]
+    clinic = str(interview.settings["timezone"]).strip()
+    of_database = candidate.catalogue.timezone
+    stored = [record[0].time for record in candidate.sample([])]
+    likely = [of_database.removeprefix("Etc/") if of_database in available_timezones() else "UTC", "UTC", clinic]
     readings = {
         zone: [time.replace(tzinfo=ZoneInfo(zone)).astimezone(ZoneInfo(clinic)) for time in stored] for zone in likely
     }
@@ -45,7 +49,7 @@ def settle_stored_timezone(interview: Interview, versions: Versions, of_database
         f"{name} has no zone. Read as {best}, {by_day[best]} of {len(stored)} sampled records begin in the clinic's "
         "daytime. A wrong zone moves drafts between weeks."
     )
-    interview.settle("stored_timezone", Question(text, finding, best, list(readings), _problem, needs_answer=is_open))
+    interview.settle("stored_timezone", Question(text, finding, best, list(readings), check, needs_answer=is_open))
 
 
 def _of_machine() -> str:
@@ -56,5 +60,6 @@ def _of_machine() -> str:
         return ""
 
 
-def _problem(name: str) -> str | None:
-    return None if name.strip() in available_timezones() else "must be an IANA time zone, such as Asia/Tokyo or UTC."
+def _check(flag: str, name: str) -> None:
+    if name.strip() not in available_timezones():
+        raise InputError(f"{flag}: must be an IANA time zone.", "Write it as Asia/Tokyo or UTC.")

@@ -26,3 +26,15 @@ def query(name: str, /, **parts: object) -> sql.Composed:
 def operators_sql(text: str) -> sql.Composed:
     """SQL from the config, in brackets that a trailing comment cannot swallow."""
     return sql.SQL("({}\n)").format(sql.SQL(text.rstrip("; \t\r\n")))
+
+
+def bracketed(text: str) -> str:
+    return operators_sql(text).as_string()
+
+
+def quoted(*names: str) -> str:
+    return sql.Identifier(*names).as_string()
+
+
+def literal(text: str) -> str:
+    return sql.Literal(text).as_string().strip()

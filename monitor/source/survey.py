@@ -1,6 +1,6 @@
 """What `monitor init` may see: the catalogue after the audit, and a sample of a relation after its proof."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,15 +16,15 @@ from psycopg.conninfo import conninfo_to_dict
 from monitor import config
 from monitor.errors import InputError
 from monitor.source.audit import audit, identify
-from monitor.source.connection import open_catalogue, open_source, restarting
-from monitor.source.guard import Proof
-from monitor.source.queries import operators_sql, query
+from monitor.source.connection import Source, open_catalogue, open_source
+from monitor.source.queries import bracketed, operators_sql, query, quoted
 from monitor.source.read_access import named_tables
 from monitor.source.reading import describe, trying
 from monitor.source.relation import QUERY_ALIAS
 from monitor.source.remedies import read_only_role_sql
 from monitor.source.session import begin, connect, rows
 from monitor.source.versions import Version
+from monitor.source.watcher import Result, restarting
 
 LATEST_VERSIONS = 5000
 MOST_RECORDS = 300
@@ -53,6 +53,11 @@ class Column:
     @property
     def own_name(self) -> str:
         return self.attribute or self.name
+
+    @property
+    def config_name(self) -> str:
+        """The config trims its texts, so a name with space at either end keeps its quotes."""
+        return self.name if self.name == self.name.strip() else self.spelling
 
 
 @dataclass(frozen=True)
@@ -95,9 +100,21 @@ class Table:
 class Catalogue:
     """`named` is the table or query that the operator named, if any."""
 
+    database: config.Database
     tables: tuple[Table, ...]
     timezone: str
     named: Table | None
+
+    def sample(self, keys: Mapping[str, str], columns: Sequence[Column]) -> list[Record]:
+        """The records that were saved last, read as a config with those keys of [history] would read them."""
+        rest = [each.name if each.attribute else bracketed(each.spelling) for each in columns]
+        history = _history({**keys, "rest": rest})
+        return read_source(self.database, history, lambda source: _latest_records(source, columns))
+
+    def read(self, select: str) -> list[Any]:
+        """The rows of a query, once the guard has tried every table that it reads."""
+        keys = {"query": f"SELECT FROM {bracketed(select)} AS given", "record_id": "(1 + 1)", "recorded_at": "(now())"}
+        return read_source(self.database, _history(keys), lambda source: source.connection.execute(select).fetchall())
 
 
 def read_catalogue(database: config.Database, table: str | None, history_query: str | None) -> Catalogue:
@@ -109,53 +126,43 @@ def read_catalogue(database: config.Database, table: str | None, history_query: 
         )
         ((timezone,),) = connection.execute("SHOW TimeZone")
         if history_query:
-            return Catalogue(tables, timezone, _described(connection, history_query))
-        return Catalogue(tables, timezone, _named(connection, tables, table) if table else None)
+            return Catalogue(database, tables, timezone, _described(connection, history_query))
+        return Catalogue(database, tables, timezone, _named(connection, tables, table) if table else None)
 
 
-def sample(database: config.Database, keys: Mapping[str, str], columns: Sequence[Column]) -> list[Record]:
-    """Whole records, the ones saved last, read as a config with those keys of [history] would read them."""
-    rest = [each.name if each.attribute else bracketed(each.spelling) for each in columns]
-    history = _history({**keys, "rest": rest})
+def read_source(database: config.Database, history: config.History, read: Callable[[Source], Result]) -> Result:
+    def attempt() -> Result:
+        with open_source(database, history) as source:
+            return read(source)
 
-    def records() -> list[Record]:
-        with open_source(database, history) as opened:
-            relation = opened.relation
-            latest = query(
-                "survey_sample",
-                record_id=relation.column(history.record_id),
-                recorded_at=relation.column(history.recorded_at),
-                relation=relation.sql,
-                alias=relation.alias,
-                where=relation.where,
-                versions=LATEST_VERSIONS,
-                records=MOST_RECORDS,
-            )
-            assert relation.reader
-            found, size = [], 0
-            with closing(relation.reader(opened.connection, latest)) as versions:
-                for _, own in groupby(versions, key=lambda version: version.record_id):
-                    found.append([_row(version, columns) for version in own])
-                    size += sum(len(text or "") for row in found[-1] for text in row.values.values())
-                    if size > MOST_CHARACTERS:
-                        break
-            return found
-
-    return restarting(records)
+    return restarting(attempt)
 
 
-def read(database: config.Database, select: str) -> list[Any]:
-    """The rows of a query, once the guard has tried every table that it reads."""
-    keys = {"query": f"SELECT FROM {bracketed(select)} AS given", "record_id": "(1 + 1)", "recorded_at": "(now())"}
-
-    def fetch() -> list[Any]:
-        with open_source(database, _history(keys)) as opened:
-            return opened.connection.execute(sql.SQL(select).as_bytes(opened.connection)).fetchall()
-
-    return restarting(fetch)
+def _latest_records(source: Source, columns: Sequence[Column]) -> list[Record]:
+    relation = source.relation
+    latest = query(
+        "survey_sample",
+        record_id=relation.column(source.history.record_id),
+        recorded_at=relation.column(source.history.recorded_at),
+        relation=relation.sql,
+        alias=relation.alias,
+        where=relation.where,
+        versions=LATEST_VERSIONS,
+        records=MOST_RECORDS,
+    )
+    assert relation.reader
+    records, size = [], 0
+    with closing(relation.reader(source.connection, latest)) as versions:
+        for _, own in groupby(versions, key=lambda version: version.record_id):
+            records.append([_row(version, columns) for version in own])
+            size += sum(len(text or "") for row in records[-1] for text in row.values.values())
+            if size > MOST_CHARACTERS:
+                break
+    return records
 
 
 def _history(keys: Mapping[str, Any]) -> config.History:
+    """Fills in the keys that a config must have, but that do not matter to a sample."""
     unused = {"first_version_is_ai": True, "stored_timezone": "UTC", "line": "(0 + 0)", "rest": []}
     return config.History.model_validate({**unused, **keys})
 
@@ -163,11 +170,6 @@ def _history(keys: Mapping[str, Any]) -> config.History:
 def _row(version: Version, columns: Sequence[Column]) -> Row:
     texts = version.texts[1:] if version.texts else [None] * len(columns)
     return Row(version.time, version.texts is not None, dict(zip(columns, texts, strict=True)))
-
-
-def prove(database: config.Database, history: config.History) -> Proof:
-    with open_source(database, history) as opened:
-        return opened.proof
 
 
 def sql_to_replace_writer(database: config.Database, role: str, history: str) -> str | None:
@@ -181,25 +183,13 @@ def sql_to_replace_writer(database: config.Database, role: str, history: str) ->
     statements = [read_only_role_sql(role, identity.database, tables)]
     if not tables:
         # The catalogue may not be searched before an audit has passed, so the history is not known yet.
-        grantee = sql.Identifier(role).as_string()
+        grantee = quoted(role)
         statements += [
             f"GRANT USAGE ON SCHEMA public TO {grantee};",
             "-- To grant less, leave out the next line: `monitor init` then names the tables that it needs.",
             f"GRANT SELECT ON ALL TABLES IN SCHEMA public TO {grantee};",
         ]
     return "\n".join(statements)
-
-
-def literal(text: str) -> str:
-    return sql.Literal(text).as_string().strip()
-
-
-def quoted(name: str) -> str:
-    return sql.Identifier(name).as_string()
-
-
-def bracketed(text: str) -> str:
-    return operators_sql(text).as_string()
 
 
 def without_secrets(database: config.Database) -> tuple[str, bool]:
