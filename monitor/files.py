@@ -16,6 +16,11 @@ def shipped_text(folder: str, name: str) -> str:
     return ((package if (package / folder).is_dir() else package.parent) / folder / name).read_text(encoding="utf-8")
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With a leading ~ as the shell reads it. Path.expanduser would raise where there is no such home folder."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def read_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
@@ -80,8 +85,11 @@ def check_destinations(outputs: Iterable[Path | None], inputs: Iterable[Path | N
     """Refuse, before any slow work, to write over a folder or an input. None is an option that was not given."""
     taken = {os.path.realpath(path) for path in inputs if path}
     for path in filter(None, outputs):
-        if path.is_dir():
-            raise InputError(f"{path} is a folder.", "Name a file to write.")
+        try:
+            if path.is_dir():
+                raise InputError(f"{path} is a folder.", "Name a file to write.")
+        except OSError as error:
+            raise _unwritable(path, error) from None
         if os.path.realpath(path) in taken:
             raise InputError(f"Writing {path} would replace a file that this run uses.", "Name another file.")
         taken.add(os.path.realpath(path))

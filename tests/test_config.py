@@ -113,3 +113,14 @@ def test_the_config_is_found_by_flag_or_variable(cli):
         cli("report", env={"MONITOR_CONFIG": "elsewhere.toml"}),
     ):
         assert (result.returncode, "no config file at elsewhere.toml" in result.stderr) == (2, True)
+
+
+def test_a_config_that_cannot_be_looked_for_is_an_input_error(tmp_path):
+    with pytest.raises(InputError, match="Cannot read"):
+        load(tmp_path / ("x" * 300))
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_name(read, tmp_path):
+    assert (
+        read(re.sub(r"(?m)^(# )?output = .*", 'output = "~old reports"', EXAMPLE)).output == tmp_path / "~old reports"
+    )

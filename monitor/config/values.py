@@ -18,6 +18,7 @@ from pydantic import (
     ValidationInfo,
 )
 
+from monitor.files import expanded
 from monitor.weeks import YEARS
 
 
@@ -40,7 +41,7 @@ def _day(value: object) -> date:
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:
     folder: Path = info.context or Path.cwd()
-    return folder / path.expanduser()
+    return folder / expanded(path)
 
 
 def _address(text: str) -> str:

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Mapping
 from ipaddress import ip_address
-from pathlib import Path
 
 from psycopg import pq
 from psycopg.conninfo import make_conninfo
+
+from monitor.files import expanded
 
 UNSTATED = "unstated"
 
@@ -17,7 +18,7 @@ def tls_defaults(given: Mapping[str, str]) -> dict[str, str]:
     places = f"{options.get('host', '')},{options.get('hostaddr', '')}".split(",")
     if options["sslmode"] != UNSTATED or all(map(_is_this_machine, places)):
         return {}
-    if options.get("sslrootcert") or Path("~/.postgresql/root.crt").expanduser().exists():
+    if options.get("sslrootcert") or os.path.lexists(expanded("~/.postgresql/root.crt")):
         return {"sslmode": "verify-full"}
     import ssl
 

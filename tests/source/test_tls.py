@@ -114,3 +114,8 @@ def test_which_hosts_are_verified(monkeypatch, given, environment, verified):
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
     assert (tls_defaults(given).get("sslmode") == "verify-full") == verified
+
+
+def test_a_home_folder_that_cannot_be_looked_into_leaves_the_systems_authorities(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path / ("x" * 300)))
+    assert tls_defaults({"host": NAME}).keys() == {"sslmode", "sslrootcert"}
