@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any
 
 from monitor.arguments import clock_from, finished_week, finished_weeks
 from monitor.config import Config, load
+from monitor.files import expanded
 from monitor.progress import Progress, no_progress
 from monitor.render.compared import comparison_as_json
 from monitor.render.document import alert_as_json
@@ -28,16 +28,6 @@ COUNT_TYPES = {"records": "int64", "changed": "int64", "corrected": "Int64", "lo
 RECORD_TYPES = {"changed": "bool", "corrected": "bool"}
 
 
-class Which(TypedDict, total=False):
-    """Narrows a list of records. `first` and `last` are days, and take the place of a week."""
-
-    first: str | date | None
-    last: str | date | None
-    field: str | None
-    segment: str | None
-    release: str | None
-
-
 class Monitor:
     """One clinic's figures, as they stood when this object was made, or at `as_of`.
 
@@ -52,7 +42,7 @@ class Monitor:
         *,
         show_progress: Progress = no_progress,
     ) -> None:
-        self.config = config if isinstance(config, Config) else load(Path(config).expanduser())
+        self.config = config if isinstance(config, Config) else load(expanded(config))
         clock = clock_from(None if as_of is None else str(as_of), self.config.timezone)
         self.job = Job(self.config, clock, as_of is None, show_progress)
 
@@ -71,20 +61,21 @@ class Monitor:
         return _frame(ALERT_COLUMNS, ([alert.get(column) for column in ALERT_COLUMNS] for alert in alerts))
 
     def records(
-        self, week: str | None = None, *, listed: "Listed" = "corrected", **which: Unpack[Which]
+        self,
+        week: str | None = None,
+        *,
+        listed: "Listed" = "corrected",
+        first: str | date | None = None,
+        last: str | date | None = None,
+        field: str | None = None,
+        segment: str | None = None,
+        release: str | None = None,
     ) -> "DataFrame":
-        """The records behind a week's figure, with their ids: those corrected, those changed at all, or all."""
+        """The records behind a figure, with their ids. The days `first` and `last` can take the place of a week."""
         from monitor.records import RECORD_COLUMNS, listing, record_filter
 
-        rows, _ = listing(self.job, record_filter(self.job, week, **which), listed)
+        rows, _ = listing(self.job, record_filter(self.job, week, first, last, field, segment, release), listed)
         return _frame(RECORD_COLUMNS, (list(row.values()) for row in rows), RECORD_TYPES)
-
-    def clinicians(self, week: str | None = None, **which: Unpack[Which]) -> "DataFrame":
-        """Each clinician's counts and 95% intervals. A record belongs to whoever saved it first."""
-        from monitor.records import CLINICIAN_COLUMNS, clinician_rates, record_filter
-
-        rows = clinician_rates(self.job, record_filter(self.job, week, **which))
-        return _frame(CLINICIAN_COLUMNS, (list(row.values()) for row in rows))
 
     def compare(
         self, before: str, after: str, *, field: str | None = None, segment: str | None = None

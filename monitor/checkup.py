@@ -1,13 +1,13 @@
 """What `monitor check` looks at: each part of the set-up, with the fix for any that fails. Stores nothing."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from monitor.config import Config
+from monitor.config import Config, Email, Heartbeat, Webhook
 from monitor.cron import next_run
 from monitor.deliver import email, heartbeat, smtp, webhook
 from monitor.errors import BROKEN, InputError, MonitorError
@@ -42,21 +42,22 @@ class Finding:
 def checkup(job: Job, send: bool) -> Iterator[Finding]:
     config, clock = job.config, job.clock
     yield Finding("config", "ok", "Every key is known and of the right type.")
-    parts: dict[str, Callable[[], Iterable[Finding]]] = {
-        "database": lambda: _restarted(job),
-        "ledger": lambda: _ledger(job),
-        "output": lambda: [_writable("output", config.output)],
-        "schedule": lambda: _schedule(config, clock),
-        "email": lambda: _email(config, clock, send),
-        "webhook": lambda: _webhook(config, send),
-        "heartbeat": lambda: _heartbeat(config, send),
+    # Each part is a generator, so it does nothing until its turn.
+    parts = {
+        "database": _restarted(job),
+        "ledger": _ledger(job),
+        "output": _folder("output", config.output),
+        "schedule": _schedule(config, clock),
+        "email": config.email and _email(job, config.email, send),
+        "webhook": config.webhook and _webhook(config.webhook, Words(config), send),
+        "heartbeat": config.heartbeat and _heartbeat(config.heartbeat, send),
+        "prometheus": config.prometheus and _folder("prometheus", config.prometheus.textfile.parent),
     }
-    for name, look in parts.items():
+    for name, findings in parts.items():
         try:
-            yield from look()
+            yield from findings or [Finding(name, "skipped", f"No [{name}] section.")]
         except MonitorError as error:
             yield Finding(name, "failed", error.cause, error.fix, error.exit_code)
-    yield _writable("prometheus", config.prometheus.textfile.parent) if config.prometheus else _skipped("prometheus")
 
 
 def _restarted(job: Job) -> Iterator[Finding]:
@@ -69,10 +70,8 @@ def _restarted(job: Job) -> Iterator[Finding]:
 
     try:
         restarting(attempt)
-    except MonitorError:
+    finally:
         yield from findings
-        raise
-    yield from findings
 
 
 def _database(job: Job) -> Iterator[Finding]:
@@ -83,7 +82,7 @@ def _database(job: Job) -> Iterator[Finding]:
         reviewed = f" Passed over as reviewed: {', '.join(proof.reviewed)}." if proof.reviewed else ""
         text = f"{proof.role} cannot write: a write was refused ({proof.sqlstate}){where}.{reviewed}"
         yield Finding("role", "ok", text)
-        if not source.is_watched:
+        if not source.watcher.is_working():
             text = "There is no second connection, so a read notices a waiting migration only between its queries."
             fix = f"ALTER ROLE {proof.role} CONNECTION LIMIT 2; and give any pooler's pool two connections."
             yield Finding("connections", "warning", text, fix)
@@ -140,13 +139,11 @@ def _ledger(job: Job) -> Iterator[Finding]:
         claim_ledger(config, ledger)
         stored, waiting = measurements.load(ledger, config, job.clock), len(sending.waiting(config, ledger))
     weeks = len(set(stored.current).union(*(earlier.weeks for earlier in stored.earlier)))
-    folder, holds = _writable("ledger", config.state.parent), f"{config.state} holds {weeks} week(s)"
-    if folder.exit_code:
-        yield folder
-    elif config.state.exists() and not os.access(config.state, os.W_OK):
-        fix = "Give it to the user that runs the monitor."
-        yield Finding("ledger", "failed", f"{config.state} cannot be written.", fix, InputError.exit_code)
-    elif waiting:
+    _refuse_unwritable(config.state.parent)
+    if os.path.lexists(config.state) and not os.access(config.state, os.W_OK):
+        raise InputError(f"{config.state} cannot be written.", "Give it to the user that runs the monitor.")
+    holds = f"{config.state} holds {weeks} week(s)"
+    if waiting:
         yield Finding("ledger", "warning", f"{holds}, and {waiting} unsent message(s).", "`monitor run` tries again.")
     else:
         yield Finding("ledger", "ok", f"{holds}.")
@@ -157,49 +154,38 @@ def _schedule(config: Config, clock: datetime) -> Iterator[Finding]:
     yield Finding("schedule", "ok", f"`monitor schedule` would next run on {moment:%a %Y-%m-%d at %H:%M}.")
 
 
-def _email(config: Config, clock: datetime, send: bool) -> Iterator[Finding]:
-    if config.email is None:
-        yield _skipped("email")
-        return
-    smtp.probe(config.email)
-    yield Finding("email", "ok", f"{config.email.host} accepts the connection ({config.email.security}).")
-    words = Words(config)
+def _email(job: Job, settings: Email, send: bool) -> Iterator[Finding]:
+    smtp.probe(settings)
+    yield Finding("email", "ok", f"{settings.host} accepts the connection ({settings.security}).")
+    words = Words(job.config)
     letter = email.Letter(words("test.subject"), words("test.text"))
-    for recipient in sending.everyone(config).values() if send else ():
+    for recipient in sending.everyone(job.config).values() if send else ():
         try:
-            smtp.send(config.email, recipient, email.compose(config.email, letter, recipient, clock))
+            smtp.send(settings, recipient, email.compose(settings, letter, recipient, job.clock))
         except MonitorError as error:
             yield Finding("email", "failed", error.cause, error.fix, error.exit_code)
         else:
             yield Finding("email", "ok", f"Sent a test message to {recipient}.")
 
 
-def _webhook(config: Config, send: bool) -> Iterator[Finding]:
-    if config.webhook is None:
-        yield _skipped("webhook")
-    elif send:
-        webhook.post(config.webhook, webhook.webhook_body(config.webhook.format, Words(config)("test.subject"), []))
-        yield Finding("webhook", "ok", "Sent a test message.")
-    else:
-        yield Finding("webhook", "ok", "Set; --send tries it.")
+def _webhook(settings: Webhook, words: Words, send: bool) -> Iterator[Finding]:
+    if send:
+        webhook.post(settings, webhook.webhook_body(settings.format, words("test.subject"), []))
+    yield Finding("webhook", "ok", "Sent a test message." if send else "Set; --send tries it.")
 
 
-def _heartbeat(config: Config, send: bool) -> Iterator[Finding]:
-    if config.heartbeat is None:
-        yield _skipped("heartbeat")
-    elif send:
-        heartbeat.beat(config.heartbeat)
-        yield Finding("heartbeat", "ok", "Called it once.")
-    else:
-        yield Finding("heartbeat", "ok", "Set; --send tries it.")
+def _heartbeat(settings: Heartbeat, send: bool) -> Iterator[Finding]:
+    if send:
+        heartbeat.beat(settings)
+    yield Finding("heartbeat", "ok", "Called it once." if send else "Set; --send tries it.")
 
 
-def _writable(name: str, folder: Path) -> Finding:
+def _folder(name: str, folder: Path) -> Iterator[Finding]:
+    _refuse_unwritable(folder)
+    yield Finding(name, "ok", f"{folder} can be written.")
+
+
+def _refuse_unwritable(folder: Path) -> None:
     nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
-    if nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK):
-        return Finding(name, "ok", f"{folder} can be written.")
-    return Finding(name, "failed", f"{folder} cannot be written.", "Name another folder.", InputError.exit_code)
-
-
-def _skipped(name: str) -> Finding:
-    return Finding(name, "skipped", f"No [{name}] section.")
+    if not (os.access(nearest, os.W_OK | os.X_OK) and nearest.is_dir()):
+        raise InputError(f"{folder} cannot be written.", "Name another folder.")

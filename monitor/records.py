@@ -26,19 +26,19 @@ class RecordFilter:
 
     first: date
     last: date
-    field: str | None = None
-    segment: str | None = None
-    release: str | None = None
+    field: str | None
+    segment: str | None
+    release: str | None
 
 
 def record_filter(
     job: Job,
-    week: str | None = None,
-    first: str | date | None = None,
-    last: str | date | None = None,
-    field: str | None = None,
-    segment: str | None = None,
-    release: str | None = None,
+    week: str | None,
+    first: str | date | None,
+    last: str | date | None,
+    field: str | None,
+    segment: str | None,
+    release: str | None,
 ) -> RecordFilter:
     """By default, the last finished week's records."""
     history = job.config.history

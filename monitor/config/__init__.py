@@ -1,40 +1,21 @@
 """The config file's schema. config.example.toml explains every key."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PlainValidator, model_validator
+from pydantic import Field, PlainValidator, SecretStr, StrictBool, model_validator
 
 from monitor.config.fields import WatchedField, clashes
 from monitor.config.history import History
-from monitor.config.services import Database, Email, Grader, Heartbeat, Prometheus, Schedule, Webhook
-from monitor.config.values import Language, Location, Text, Texts, Whole, Zone
+from monitor.config.values import Address, Addresses, Language, Location, SecretUrl, Text, Texts, Whole, Zone
 from monitor.errors import InputError
 from monitor.rates import Rate
 from monitor.toml import Section, read_toml, validate
 from monitor.weeks import Week
 
-__all__ = [
-    "FIX",
-    "SECRETS_FROM_ENVIRONMENT",
-    "Baseline",
-    "Config",
-    "Database",
-    "Email",
-    "Event",
-    "Grader",
-    "Heartbeat",
-    "History",
-    "Language",
-    "Prometheus",
-    "Text",
-    "Texts",
-    "WatchedField",
-    "Webhook",
-    "Zone",
-    "load",
-]
+__all__ = ["Config", "History", "Language", "Text", "Texts", "WatchedField", "Zone", "load"]
 
 FIX = "Correct each key above; config.example.toml explains them all."
 SECRETS_FROM_ENVIRONMENT = {
@@ -42,6 +23,48 @@ SECRETS_FROM_ENVIRONMENT = {
     "webhook": "MONITOR_WEBHOOK_URL",
     "heartbeat": "MONITOR_HEARTBEAT_URL",
 }
+
+
+class Database(Section):
+    url: SecretStr
+    timeout_seconds: Annotated[Whole, Field(ge=1, le=86_400)] | None = None
+    connections: Annotated[Whole, Field(ge=1, le=16)] = 2
+    reviewed: Texts = ()
+
+
+class Email(Section):
+    host: Text
+    port: Annotated[Whole, Field(ge=1, le=65_535)] | None = None
+    security: Literal["starttls", "tls", "none"] = "starttls"
+    sender: Address = Field(alias="from")
+    to: Annotated[Addresses, Field(min_length=1)]
+    operators: Addresses = ()
+    username: Text | None = None
+    token_command: Text | None = None
+    attach: StrictBool = False
+    ca_file: Location | None = None
+
+
+class Webhook(Section):
+    url: SecretUrl
+    format: Literal["slack", "json", "teams", "google_chat"] = "slack"
+
+
+class Heartbeat(Section):
+    url: SecretUrl
+
+
+class Prometheus(Section):
+    textfile: Location
+
+
+class Schedule(Section):
+    cron: Text = "0 8 * * mon"
+
+
+class Grader(Section):
+    url: Text | None = None
+    model: Text | None = None
 
 
 class Baseline(Section):
@@ -110,11 +133,12 @@ class Config(Section):
 
 
 def load(path: Path) -> Config:
-    if not path.exists():
-        raise InputError(
-            f"There is no config file at {path}.",
-            "Run `monitor init URL` to write one, or name yours with --config or MONITOR_CONFIG.",
-        )
+    with suppress(OSError):  # Such as a folder that this user may not enter. Reading the file then says so.
+        if not path.exists():
+            raise InputError(
+                f"There is no config file at {path}.",
+                "Run `monitor init URL` to write one, or name yours with --config or MONITOR_CONFIG.",
+            )
     data = read_toml(path)
     data.setdefault("database", {})
     for section, variable in SECRETS_FROM_ENVIRONMENT.items():

@@ -24,16 +24,12 @@ class Version(NamedTuple):
     recorded_at: datetime
     author: str
     next_appointment_line: str
-    subjective: str
-    objective: str
-    assessment: str
-    plan: str
     fired_rule: str | None
     release: str
     clinic: str
     transcript: str | None
-    medications: str = ""
-    diagnosis: str = ""
+    texts: dict[str, str]
+    """The rest of the note: each of SECTIONS, then each of FIELDS."""
 
 
 def history(last_week: Week, *, planted: bool = True) -> Iterator[Version]:
@@ -46,17 +42,15 @@ def history(last_week: Week, *, planted: bool = True) -> Iterator[Version]:
             record_id += 1
             drafted_at = week.start(UTC) + timedelta(days=dice.randrange(6), hours=dice.uniform(8, 18))
             seen, site = visit(dice, drafted_at.date()), pick(dice, SITES)
-            draft = Version(
-                record_id, 1, drafted_at, "ai", seen.line, *_texts(dice), seen.rule, release, site, seen.talk
-            )
             drafted, edited = _fields(record_id)
-            draft = draft._replace(**drafted)  # type: ignore[arg-type]
+            texts = {name: dice.choice(sentences) for name, sentences in SECTIONS.items()} | drafted
+            draft = Version(record_id, 1, drafted_at, "ai", seen.line, seen.rule, release, site, seen.talk, texts)
             if is_broken and number:
                 # The scribe's output gained a wrapper, its line was not extracted, and people typed it back in.
                 yield draft._replace(next_appointment_line="")
                 yield (saved := _saved(dice, draft)._replace(recorded_at=drafted_at + timedelta(minutes=10)))
                 if edited:
-                    yield saved._replace(version=3, **edited)  # type: ignore[arg-type]
+                    yield saved._replace(version=3, texts=texts | edited)
             else:
                 yield from _versions(dice, draft, seen, edited, planted)
 
@@ -74,14 +68,14 @@ def _versions(dice: Random, right: Version, seen: Visit, edited: dict[str, str],
     if is_corrected:
         yield latest
     rewritten = {
-        name: f"{getattr(right, name)} {dice.choice(SECTIONS[name])}"
+        name: f"{right.texts[name]} {dice.choice(SECTIONS[name])}"
         for name in SECTIONS
         if dice.random() < (0.92 if planted and name == REWRITTEN_SECTION else 0.15)
     }
     if is_also_changed:
-        rewritten["plan"] = f"{right.plan} Discussed again."
+        rewritten["plan"] = f"{right.texts['plan']} Discussed again."
     if rewritten or dice.random() < 0.8:
-        yield _saved(dice, latest)._replace(**rewritten, **edited)  # type: ignore[arg-type]
+        yield _saved(dice, latest)._replace(texts=right.texts | rewritten | edited)
 
 
 def _fields(record_id: int) -> tuple[dict[str, str], dict[str, str]]:
@@ -115,8 +109,3 @@ def _saved(dice: Random, before: Version) -> Version:
     return before._replace(
         version=before.version + 1, recorded_at=before.recorded_at + delay, author=author, transcript=None
     )
-
-
-def _texts(dice: Random) -> tuple[str, str, str, str]:
-    subjective, objective, assessment, plan = (dice.choice(sentences) for sentences in SECTIONS.values())
-    return subjective, objective, assessment, plan

@@ -5,7 +5,6 @@ import pwd
 import re
 import select
 import shutil
-import signal
 import stat
 import subprocess
 import sys
@@ -64,13 +63,6 @@ class Cluster:
     def url(self, database: str = "postgres", user: str = "postgres") -> str:
         user, database, host = (quote(part, safe="") for part in (user, database, str(self.folder)))
         return f"postgresql://{user}@/{database}?host={host}&port={self.port}"
-
-    def stop(self) -> None:
-        """Shut the server down early, and leave its files."""
-        pid_file = self.folder / "data" / "postmaster.pid"
-        os.kill(int(pid_file.read_text(encoding="utf-8").partition("\n")[0]), signal.SIGINT)
-        while pid_file.exists():
-            time.sleep(0.02)
 
 
 @contextmanager

@@ -59,5 +59,5 @@ def tour(clock: datetime, output: Path, language: Language) -> Report:
 def load(admin: psycopg.Connection, versions: Iterable[Version]) -> None:
     admin.execute(query("demo_clinic"))
     with admin.cursor().copy("COPY examination_record_history FROM STDIN") as copy:
-        for version in versions:
-            copy.write_row(version)
+        for *columns, texts in versions:
+            copy.write_row([*columns, *texts.values()])

@@ -69,7 +69,7 @@ class Tally:
 
     @property
     def drafters(self) -> list[Name]:
-        """Those who begin many of the records that someone else goes on to save, and do little else."""
+        """The accounts that behave like the AI: they begin many records that others then save, and do little else."""
         handed_on = Counter(names[0] for names in self.records if len(set(names)) > 1)
         written, begun = self.written, self.begun
         return [

@@ -42,12 +42,12 @@ def is_prose(values: Values) -> bool:
 
 
 def _is_short(text: str) -> bool:
-    """As a word, a name or a hash is. Japanese has no spaces to count words by."""
+    """Whether it is no longer than a name or a hash. Japanese has no spaces, so its characters are counted."""
     return len(text.split()) <= 3 and len(text) <= (70 if text.isascii() else 12)
 
 
 def books_a_visit(column: Column, records: Sequence[Record]) -> bool:
-    """It holds little but a day to come, and some saves change it."""
+    """Whether it could be the line: it is short, mostly names a future day, and some saves change it."""
     values = values_of(column, records)
     drafts = [(text, record[0].time.date()) for record in records if (text := record[0][column])]
     is_edited_line = any(moves_of(values)) and is_one_line(values)
@@ -86,7 +86,7 @@ def role_of(values: Values) -> Role:
 
 
 def _closes_records(saved: Values) -> bool:
-    """As signing does: it changes in most records, and in those that were saved several times, only at the last."""
+    """Whether it behaves like a signature: it changes in most records, and only at their last save."""
     longer = [record for record in saved if len(record) > 2 and len(set(record)) > 1]
     is_last = all(len(set(record[:-1])) == 1 for record in longer)
     return changes_in(saved) >= 2 / 3 * len(saved) and len(longer) >= ENOUGH and is_last

@@ -27,7 +27,7 @@ def propose_columns(interview: Interview, rest: Sequence[Column], records: Seque
 
 
 def propose_sections(interview: Interview, format: str, labels: Sequence[str], drafts: Sequence[str]) -> None:
-    """Only headings from the vocabulary: one that was taken from a note could be a patient's words."""
+    """Proposes the known headings that drafts commonly have. Any other heading could be a patient's words."""
     drafts = drafts[:MOST_NOTES]
     taken = {label.casefold() for label in (*labels, *interview.texts("ignore"))}
     known = [label for each in words.FIELDS.values() for label in each if label.casefold() not in taken]

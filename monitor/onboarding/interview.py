@@ -70,7 +70,7 @@ class Interview:
         self.doubts.append((key, text))
 
     def parts_of_note(self, unclear: Sequence[str], fix: str) -> list[str]:
-        """Those of the columns or keys that are part of the note. The counts depend on it, so there is no guessing."""
+        """Asks which of the `unclear` columns or keys are part of the note. Without a terminal, refuses to guess."""
         finding = f"Some saves change {', '.join(unclear)} together with the line, and that may be a status or an edit."
         if unclear and not self.ask:
             raise InputError(finding, fix)

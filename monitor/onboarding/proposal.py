@@ -78,7 +78,7 @@ def propose(url: str, interview: Interview, path: Path) -> Proposal:
 
 
 def _record_rows(interview: Interview, candidate: Candidate) -> None:
-    """Records the keys that locate the versions, afresh: finding the live table may have changed them."""
+    """Records the keys that locate the versions. It comes after finding the live table, which can change them."""
     if candidate.layout.shape is Shape.BESIDE:
         interview.doubts[:] = [(key, text) for key, text in interview.doubts if key != "recorded_at"]
     for key, value in candidate.all_keys.items():

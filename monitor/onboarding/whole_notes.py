@@ -39,7 +39,7 @@ class Notes:
     found: int
     size: int
     has_sentences: bool
-    """Many have a sentence that books the next visit, and no label."""
+    """No note has a label, but many have a sentence that books the next visit."""
 
 
 def has_line(reader: Reader, version: tuple[str | None, ...]) -> bool:
@@ -47,7 +47,7 @@ def has_line(reader: Reader, version: tuple[str | None, ...]) -> bool:
 
 
 def propose_ignore(interview: Interview, column: Column, records: Sequence[Record], labels: Sequence[str]) -> None:
-    """The keys of a JSON note that saving or signing changes."""
+    """Records as `ignore` the keys of a JSON note that saving or signing changes."""
     notes = [[each for row in record if isinstance(each := decode(row[column]), dict)] for record in records]
     notes = [record for record in notes if record and not is_document(record[0])]
     reader = NoteReader("json", labels)

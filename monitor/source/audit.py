@@ -44,15 +44,15 @@ class Power:
 @dataclass(frozen=True)
 class Audit:
     powers: list[Power]
-    """Every way in which the role could change or destroy a table, worst first, but for what has been reviewed."""
+    """Every way in which the role could change or destroy a table, worst first. Reviewed ones are left out."""
     reviewable: list[str]
     """The routines and tables among those that database.reviewed could list."""
     reviewed: tuple[str, ...]
     """The entries of database.reviewed that were passed over."""
     overruled: list[str]
-    """The entries that were not, since a write to them could change the history."""
+    """The entries of database.reviewed that were refused, since a write to them could change the history."""
     depends_on_history: bool
-    """False if no other list of the history's tables could change the result."""
+    """Whether the audit has to be repeated once the history's tables are known."""
 
 
 def identify(connection: psycopg.Connection) -> Identity:

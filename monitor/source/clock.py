@@ -40,7 +40,7 @@ def standby_behind(connection: psycopg.Connection) -> StandbyProgress | None:
         first = latest = _glance(connection)
     except NOT_TOLD:
         return None
-    # Behind a busy primary something is always waiting to be replayed, so the mark is what had arrived at first.
+    # A busy primary always sends more, so the standby need only replay what it had received at the first glance.
     for _ in range(GLANCES):
         if not latest.receiving:
             break

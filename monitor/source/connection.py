@@ -6,31 +6,22 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 import psycopg
-from psycopg import sql
 
 from monitor import config
 from monitor.source.audit import Audit, Identity, audit, identify
 from monitor.source.clock import WrongClockError, database_time, refuse_wrong_clock, standby_behind
 from monitor.source.failures import ReadCancelledError
 from monitor.source.guard import Proof, attempt_writes
+from monitor.source.queries import quoted
 from monitor.source.read_access import named_tables
 from monitor.source.reading import ReadTable, tables_read
 from monitor.source.relation import Relation, of_history, of_query, operators_text
-from monitor.source.remedies import read_only_role_sql, refusal
+from monitor.source.remedies import refusal
 from monitor.source.session import begin, connect
 from monitor.source.snapshot import Snapshot, export
 from monitor.source.watcher import Watcher, enlist, giving_way, restarting
 
-__all__ = [
-    "ReadCancelledError",
-    "Snapshot",
-    "Source",
-    "WrongClockError",
-    "open_catalogue",
-    "open_source",
-    "read_only_role_sql",
-    "restarting",
-]
+__all__ = ["ReadCancelledError", "Source", "WrongClockError", "open_catalogue", "open_source", "restarting"]
 
 
 @dataclass(frozen=True)
@@ -49,22 +40,12 @@ class Source:
     machine_now: datetime
     watcher: Watcher
 
-    @property
-    def mark(self) -> int:
-        """The watcher's advisory lock. A further connection takes it too, so that both give way together."""
-        return self.watcher.mark
-
-    @property
-    def is_watched(self) -> bool:
-        """False if there is no second connection to look out for waiting sessions. Finding out takes a moment."""
-        return self.watcher.is_working()
-
     def check_clock(self) -> None:
         refuse_wrong_clock(self.now, self.machine_now)
 
     def share(self) -> Snapshot | None:
         """A snapshot for further connections. None if they might see other rows, or might not be available."""
-        return export(self.connection, self.database, self.mark) if self.relation.is_local else None
+        return export(self.connection, self.database, self.watcher.mark) if self.relation.is_local else None
 
 
 @contextmanager
@@ -137,9 +118,9 @@ def _audit(
     text: str,
     read: Sequence[ReadTable] | None = None,
 ) -> Audit:
-    """`text` is the operator's SQL. Until that has been planned, the tables that it names stand in for those `read`."""
+    """Refuses a role that can write. The history is the tables `read`, or until they are known, those in `text`."""
     named = named_tables(connection, text)
-    history: list[str] | None = [sql.Identifier(*table).as_string() for table in named]
+    history: list[str] | None = [quoted(*table) for table in named]
     if read is not None:
         history = [table.name for table in read] or None  # A function hides its tables until it runs.
     found = audit(connection, database.reviewed, history)

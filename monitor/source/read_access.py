@@ -6,10 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import psycopg
-from psycopg import sql
 
 from monitor.errors import RoleRefusedError
-from monitor.source.queries import NAME, query
+from monitor.source.queries import NAME, query, quoted
 from monitor.source.remedies import TableName, as_administrator
 from monitor.source.session import rows
 
@@ -61,7 +60,7 @@ def denial(connection: psycopg.Connection, text: str, error: psycopg.Error) -> R
         if by_policy:
             obstacles[f"row-level security can hide rows from {reader}"] = f"ALTER ROLE {reader} BYPASSRLS;"
         elif (what := re.fullmatch(r"permission denied for (\w+) (.+)", said)) and what[1] in GRANTS:
-            obstacles[said] = f"GRANT {GRANTS[what[1]]} {sql.Identifier(what[2]).as_string()} TO {reader};"
+            obstacles[said] = f"GRANT {GRANTS[what[1]]} {quoted(what[2])} TO {reader};"
         else:
             raise error
     caution = "".join(

@@ -44,7 +44,7 @@ class Computed(NamedTuple):
 
 
 class Named(NamedTuple):
-    """A column that the config names: under which key, and where that key is, as `history.line`."""
+    """A column that the config names. For `line = "next_visit"`, `key` is "line" and `place` is "history.line"."""
 
     key: str
     place: str
@@ -59,8 +59,6 @@ class Relation:
     """The alias that lets the operator's conditions name it: the table's own name, or `history` for a query."""
     columns: Mapping[str, str]
     """Each column's base type, as pg_type names it: `timestamptz`, `int8`, `text`."""
-    tables: tuple[str, ...] = ()
-    """The tables that are read, partitions included, spelt as in SQL."""
     is_local: bool = False
     """Whether every row comes from this server, and so obeys its snapshot."""
     table: str | None = None
@@ -73,7 +71,7 @@ class Relation:
 
     @property
     def rebuild(self) -> Rebuilder | None:
-        """What rebuilds the texts in Python, if SQL alone cannot give them. `column` then gives NULL for them."""
+        """The reader, if the texts have to be rebuilt in Python. `column` then gives NULL for them."""
         return self.reader if self.reader and self.reader.attributes else None
 
     def column(self, name: str) -> Composable:
@@ -98,7 +96,7 @@ def operators_text(history: config.History, fields: Fields = ()) -> str:
 
 
 def of_history(connection: psycopg.Connection, history: config.History, fields: Fields = ()) -> Relation:
-    """The history, once the role has been seen to be allowed all that the config needs from it."""
+    """The history as a Relation. Raises unless the config fits it, and the role may read all that the config names."""
     key, text = "query" if history.query else "table", operators_text(history, fields)
     schema, name = ("", QUERY_ALIAS) if history.query else _find_table(connection, key, history.table or "")
     source = operators_sql(given) if (given := _query(history)) else Identifier(schema, name)
@@ -165,12 +163,7 @@ def _read(connection: psycopg.Connection, key: str, text: str, relation: Relatio
     with trying(connection, key, text):
         read_nothing(connection, select)
         remote = may_be_remote(connection, select)
-    read = tables_read(connection)
-    return replace(
-        relation,
-        tables=tuple(table.name for table in read if table.kind != "v"),
-        is_local=not remote and all(table.kind != "f" for table in read),
-    )
+    return replace(relation, is_local=not remote and all(table.kind != "f" for table in tables_read(connection)))
 
 
 def _query(history: config.History) -> str | None:
@@ -223,7 +216,7 @@ def _conditions(history: config.History) -> dict[str, str]:
 
 
 def _named_columns(history: config.History, fields: Fields) -> Iterator[Named]:
-    """The private ones come before those that are shown."""
+    """Those that hold ids or text come first, so that `_column_mistakes` knows them when it reaches the shown ones."""
     for key in dict.fromkeys((*PRIVATE_KEYS, *ROW_KEYS, *SHOWN_KEYS)):
         if key == "column":
             yield from (Named(key, f"fields[{n}].column", f.column) for n, f in enumerate(fields, 1) if f.column)

@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import psycopg
-from psycopg import sql
 
 from monitor.errors import RoleRefusedError
 from monitor.source.audit import RELATIONS, Audit, Identity, Power
-from monitor.source.queries import query
+from monitor.source.queries import query, quoted
 from monitor.source.session import rows
 
 MOST_LISTED = 8
@@ -23,8 +22,8 @@ TableName = tuple[str, str]
 
 def read_only_role_sql(role: str, database: str, tables: Iterable[TableName]) -> str:
     """The SQL that makes a role which the guard accepts, short of its password. All names are unquoted."""
-    grantee = _quoted(role)
-    statements = [f"CREATE ROLE {grantee} LOGIN;", f"GRANT CONNECT ON DATABASE {_quoted(database)} TO {grantee};"]
+    grantee = quoted(role)
+    statements = [f"CREATE ROLE {grantee} LOGIN;", f"GRANT CONNECT ON DATABASE {quoted(database)} TO {grantee};"]
     return "\n".join([*statements, *_reading_grants(grantee, list(tables))])
 
 
@@ -144,13 +143,9 @@ def _revocations(identity: Identity, powers: Sequence[Power]) -> Iterator[str]:
 def _reading_grants(grantee: str, tables: Sequence[TableName]) -> list[str]:
     schemas = dict.fromkeys(schema for schema, _ in tables)
     return [
-        *(f"GRANT USAGE ON SCHEMA {_quoted(schema)} TO {grantee};" for schema in schemas),
-        *(f"GRANT SELECT ON {_quoted(*table)} TO {grantee};" for table in tables),
+        *(f"GRANT USAGE ON SCHEMA {quoted(schema)} TO {grantee};" for schema in schemas),
+        *(f"GRANT SELECT ON {quoted(*table)} TO {grantee};" for table in tables),
     ]
-
-
-def _quoted(*names: str) -> str:
-    return sql.Identifier(*names).as_string()
 
 
 def _indented(lines: Iterable[str]) -> str:

@@ -26,7 +26,7 @@ class Snapshot:
     name: str
     server_started: datetime
     mark: int
-    """The watcher's."""
+    """The advisory lock by which the watcher knows our transactions."""
 
     @contextmanager
     def join(self) -> Iterator[psycopg.Connection]:
@@ -41,9 +41,8 @@ class Snapshot:
             except (psycopg.DataError, psycopg.errors.UndefinedObject, psycopg.errors.ObjectNotInPrerequisiteState):
                 raise gone from None
             # Behind a load balancer, another server may have a snapshot of the same name.
-            if connection.execute("SELECT pg_postmaster_start_time() = %s", [self.server_started]).fetchone() != (
-                True,
-            ):
+            ((is_same_server,),) = connection.execute("SELECT pg_postmaster_start_time() = %s", [self.server_started])
+            if not is_same_server:
                 raise gone
             enlist(connection, self.mark)
             yield connection

@@ -101,8 +101,10 @@ class Watcher(threading.Thread):
         return not self.done.is_set() and self._has_looked.wait(FIRST_LOOK_SECONDS)
 
     def batches(self, items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-        """All the items at once, if a second connection is looking out. Otherwise about a second's work at a time,
-        and the reading connection looks for itself in between."""
+        """Splits work up if no second connection is watching, so that this one can look for waiters in between.
+
+        A batch then takes about a second.
+        """
         if not self._may_be_alone or self._has_looked.is_set():
             yield items
             return

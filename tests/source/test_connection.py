@@ -154,7 +154,7 @@ def test_behind_pgbouncer_nothing_is_left_on_the_pooled_connection(start_cluster
         with opened(url) as source:
             assert settings_of(source.connection) == SETTINGS
             assert source.share() is None
-            assert not source.is_watched
+            assert not source.watcher.is_working()
             backend = source.connection.execute("SELECT pg_backend_pid()").fetchone()
         with psycopg.connect(url) as next_client:
             assert next_client.execute("SELECT pg_backend_pid()").fetchone() == backend

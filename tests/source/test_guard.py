@@ -13,7 +13,8 @@ from monitor import config
 from monitor.errors import DatabaseError, RoleRefusedError
 from monitor.source import connection
 from monitor.source.audit import Audit
-from monitor.source.connection import open_catalogue, read_only_role_sql
+from monitor.source.connection import open_catalogue
+from monitor.source.remedies import read_only_role_sql
 from tests.source.clinic import proof_of, set_up
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("roles.jsonl").read_text().splitlines()]

@@ -79,7 +79,7 @@ def test_a_read_behind_pgbouncer_gives_way(start_cluster):
     with fresh_database(start_cluster()) as database, pgbouncer(database, pool_size=2) as url:
         set_up(database, PATIENCE)
         with meanwhile(database, ALTER), pytest.raises(ReadCancelledError), opened(url) as source:
-            assert source.is_watched
+            assert source.watcher.is_working()
             source.connection.execute(LONG_READ)
 
 
@@ -118,7 +118,7 @@ def test_a_role_with_one_connection_is_read_unwatched(database):
     set_up(database, "ALTER ROLE {role} CONNECTION LIMIT 1")
     with opened(database.url) as source:
         assert source.connection.execute("SELECT pg_sleep(0.1) FROM history").rowcount == 2
-        assert not source.is_watched
+        assert not source.watcher.is_working()
 
 
 def test_the_read_starts_again_once_a_long_migration_is_over(clinic, monkeypatch):

@@ -68,7 +68,6 @@ def test_names_are_taken_as_written_or_as_sql_reads_them(database):
         types = {name: source.relation.type_of(name) for name in ('"Saved At"', "Rule", '"Rule"', "RULE")}
         assert types == {'"Saved At"': "timestamptz", "Rule": "text", '"Rule"': "text", "RULE": "int4"}
         assert source.relation.column("LINE") == sql.Identifier("line")
-        assert source.relation.tables == ("public.history",)
 
 
 @pytest.mark.parametrize(

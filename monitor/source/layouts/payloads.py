@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal, InvalidOperation
-from functools import cache
 from typing import Any
 
 from pydantic_core import from_json
@@ -22,7 +21,11 @@ def decode(payload: str | None, wanted: Collection[str] = ()) -> Any:
     if not payload:
         return None
     try:
-        return _yaml_reader()(payload, wanted) if payload.startswith("---") else from_json(payload)
+        if not payload.startswith("---"):
+            return from_json(payload)
+        import monitor.source.layouts.safe_yaml as yaml  # Most histories have none, and should not wait for PyYAML.
+
+        return yaml.from_yaml(payload, wanted)
     except ValueError:
         return None
 
@@ -64,11 +67,3 @@ def _number(value: Any) -> str | None:
     with suppress(InvalidOperation, ValueError):
         return f"{float(Decimal((text or '').rpartition(':')[2])):.15g}"  # Ruby's BigDecimal is `18:0.125e2`.
     return text
-
-
-@cache
-def _yaml_reader() -> Callable[[str, Collection[str]], Any]:
-    """Most histories have no YAML, and should not wait for its import."""
-    from monitor.source.layouts.safe_yaml import from_yaml
-
-    return from_yaml

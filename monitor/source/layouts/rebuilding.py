@@ -73,7 +73,7 @@ class Rebuilder:
                     yield Version(record_id, time, is_ai, is_system, clinician, rule, release, segment, texts, sequence)
 
     def _from_next_entry(self, entries: Iterator[Entry], keys: Keys) -> Iterator[tuple[Entry, State | None]]:
-        """What a change wrote is what the next one found, or else what the live table holds."""
+        """An entry holds the state before its change. So its result is in the next entry, or else in the live row."""
         entry = next(entries)
         for following in entries:
             yield entry, _mapping(following[PAYLOAD], keys)
@@ -84,7 +84,7 @@ class Rebuilder:
     def _from_differences(
         self, entries: Iterator[Entry], keys: Keys, may_skip: bool
     ) -> Iterator[tuple[Entry, State | None]]:
-        """A value is known from its first mention on, and before that from the mention's old value."""
+        """Applies each entry's changes in turn. Until a key first changes, it holds the old value of that change."""
         # A signing mentions none of the keys, and need not be decoded. JSON may have escaped a key beyond ASCII.
         mentions = [
             (entry, entry[PAYLOAD] and [key for key in keys if key in entry[PAYLOAD] or not key.isascii()])

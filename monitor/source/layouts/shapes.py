@@ -22,7 +22,10 @@ NO_TEXT = SQL("NULL::text")
 
 
 def beside(old: "Relation", live: "Relation", history: config.History) -> "Relation":
-    """Only the columns that both tables have: one that only the old versions have tells of their replacement."""
+    """The old versions and the live rows as one relation, with the columns that both have.
+
+    A column that only the old versions have, such as archived_by, describes the save that replaced them.
+    """
     key = live.exact_name(history.live_id)
     common = {name: name for name in old.columns if name in live.columns and name != key}
     with suppress(InputError):  # Reported as a missing column.
