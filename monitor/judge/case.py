@@ -33,7 +33,7 @@ class Case:
     earlier: Sequence[Figures] = ()
     """The last sound weeks that were large enough to be checked."""
     broken: Sequence[Figures] = ()
-    """The broken weeks since the last of those."""
+    """The broken weeks since the last of `earlier`."""
     figure: Figure = "corrected"
     levels: Sequence[Rate] = ()
     """The rates that this figure has held. A week near any of them is plausible, so a rollback is no fault."""
@@ -46,6 +46,6 @@ class Case:
         return len(self.earlier) >= LEAST_EARLIER_WEEKS and self.week.records >= LEAST_RECORDS
 
     @property
-    def has_signs(self) -> bool:
-        """Weeks stored by the first release lack the counts behind the later checks."""
+    def has_all_counts(self) -> bool:
+        """False for a week stored by version 0.1, which lacks the counts that some checks need."""
         return self.week.review.records > 0

@@ -42,17 +42,17 @@ class Comparison:
     segment: str | None
     outcome: Outcome
     figure: Figure
-    """The one that the outcome rests on."""
+    """The figure that decided the outcome."""
     like_for_like: Contrast | None
-    """In that figure."""
+    """The difference in that figure within the segments that had both sides."""
     withheld: Withheld
     """A figure moved, and this is why it is not called higher or lower."""
     interval_with_wobble: tuple[float, float] | None
-    """Of the pooled difference."""
+    """The interval of the pooled difference, widened for week-to-week variation."""
     follow_up_minutes: int | None
     """Set when the comparison is early: on both sides, only changes that came this soon are counted."""
     left_out: list[Judged]
-    """Broken or excluded."""
+    """The broken and the excluded weeks."""
     waiting: list[Judged]
     """Sound, but left out until they settle."""
 

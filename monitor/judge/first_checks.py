@@ -33,14 +33,12 @@ def text_hidden(case: Case) -> Outcome:
         return Fault("text_encrypted", Rate(week.ciphertext, week.sampled))
     if week.masked > NEARLY_ALL * week.sampled:
         return Fault("text_masked", Rate(week.masked, week.sampled))
-    return case.has_signs or None
+    return case.has_all_counts or None
 
 
 def unreadable_notes(case: Case) -> Outcome:
-    week = case.week
-    return _too_many_unreadable(
-        "unreadable_notes", Rate(week.unreadable, week.sampled), Rate(week.uncompared, week.records)
-    )
+    shares = Rate(case.week.unreadable, case.week.sampled), Rate(case.week.uncompared, case.week.records)
+    return _too_many_unreadable("unreadable_notes", *shares)
 
 
 def time_against_sequence(case: Case) -> Outcome:
@@ -54,7 +52,7 @@ def time_against_sequence(case: Case) -> Outcome:
         miscounted, changed = miscounted + each.out_of_order_changed, changed + each.line_changed
         if miscounted >= max(LEAST_OUT_OF_ORDER, SMALLEST_MOVE * changed):
             return Fault("time_against_sequence", Rate(week.out_of_order, week.records))
-    return case.has_signs or None
+    return case.has_all_counts or None
 
 
 def line_only_after_saves(case: Case) -> Outcome:
@@ -102,7 +100,7 @@ def stamp_in_line(case: Case) -> Outcome:
         return None
     if week.stamped > MOST_STAMPED * week.sample_saved:
         return Fault("stamp_in_line", Rate(week.stamped, week.sample_saved))
-    return case.has_signs or None
+    return case.has_all_counts or None
 
 
 def every_save_changes_line(case: Case) -> Outcome:
@@ -125,10 +123,9 @@ def every_save_changes_line(case: Case) -> Outcome:
 def field_faults(week: Figures, name: str, usually_found: Rate) -> tuple[Fault, ...]:
     """A field's checks that need no past."""
     field = week.fields[name]
-    if field.unreadable or field.uncompared:
-        shares = Rate(field.unreadable, field.sampled), Rate(field.uncompared, field.records)
-        if isinstance(fault := _too_many_unreadable("field_unreadable", *shares), Fault):
-            return (Fault(fault.name, fault.seen, field=name),)
+    shares = Rate(field.unreadable, field.sampled), Rate(field.uncompared, field.records)
+    if isinstance(fault := _too_many_unreadable("field_unreadable", *shares), Fault):
+        return (Fault(fault.name, fault.seen, field=name),)
     if field.found or field.changed:
         return ()
     found = Rate(0, field.sampled - field.unreadable)

@@ -4,13 +4,13 @@ All of this works from each week's anonymous caseloads. Nobody can be followed f
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import exp, log, sqrt
 from typing import NamedTuple
 
 from monitor.figures import Caseload, Figures
 from monitor.judge.alerts import Figure
-from monitor.rates import Rate, smoothed
+from monitor.rates import Rate, smoothed, wilson
 
 # Habit is the variance between clinicians' true rates, on the log-odds scale.
 TYPICAL_HABIT = 0.5**2
@@ -97,6 +97,15 @@ def habit(groups: Iterable[Scatter], *, at_most: bool = False) -> float:
 def worth(rate: Rate, scatter: Scatter, habits: float) -> float:
     """How many independent records a segment's are worth."""
     return rate.of / (1 + habits * scatter.variance * scatter.concentration * (rate.of - 1))
+
+
+def site_intervals(
+    sites: Mapping[str, Rate], weeks: Iterable[Figures], figure: Figure, field: str | None
+) -> dict[str, tuple[float, float]]:
+    """The 95% interval of each segment's rate over those weeks, widened for its clinicians' habits."""
+    pooled = by_segment(scatters(week, figure, field) for week in weeks)
+    habits = habit(pooled.values())
+    return {name: wilson(rate.value, worth(rate, pooled.get(name, Scatter()), habits)) for name, rate in sites.items()}
 
 
 def is_one_clinician(weeks: Sequence[Figures], segment: str, usual: float, figure: Figure, field: str | None) -> bool:

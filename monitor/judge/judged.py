@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from monitor.figures import Figures, Measurement, count_by, rates, total
-from monitor.judge import habits
+from monitor.figures import Figures, Measurement, count_by, rates
 from monitor.judge.alerts import Alert, Fault, Figure
 from monitor.judge.evidence import Count, Series, Span
-from monitor.rates import Rate, wilson
+from monitor.rates import Rate
 from monitor.weeks import Week
 
 POOLED_WEEKS = 13
@@ -48,6 +47,25 @@ def rates_by(label: str, figures: Figures, figure: Figure, field: str | None = N
     return rates(changed, figures.segment_records if label == "segment" else count_by(label, figures.drafts))
 
 
+class Reading(NamedTuple):
+    """One sound week, as the shift rule sees it."""
+
+    week: Week
+    rates: dict[Figure, Rate]
+    is_complete: bool = True
+    """An incomplete week may have more changes than it shows, so nothing acts on its being low."""
+    uncompared: int = 0
+    """Records that may have been changed without being counted."""
+    unread_since: Week | None = None
+    may_be_unread: bool = False
+    """More drafts seem to go unread, whether or not that has reached an alert."""
+    restated: Mapping[Figure, Count] = {}
+    """The rates without the effect of a change in the mix of segments. These are what is judged."""
+    segment_hits: Mapping[Figure, list[int]] = {}
+    segment_records: list[int] = []  # noqa: RUF012
+    """Both lists have a place for each of `Sites.names`."""
+
+
 @dataclass(slots=True)
 class Judged:
     measurement: Measurement
@@ -56,8 +74,6 @@ class Judged:
     excluded: bool = False
     usual_records: int | None = None
     """Set when the week has far fewer: closed, or the history stopped."""
-    baseline: Rate | None = None
-    """What the order-of-magnitude check held it against. The week itself is never part of that."""
     since: Week | None = None
     """Where the change began, if the rate is higher, lower or to be watched."""
     field: str | None = None
@@ -65,8 +81,8 @@ class Judged:
     headline: Figure = "corrected"
     moved: Figure | None = None
     """The figure that is higher, lower or to be watched."""
-    baseline_is_stated: bool = False
-    """It is the config's [baseline], and not learnt from earlier weeks."""
+    stated_baseline: Rate | None = None
+    """The config's [baseline], while the checks still use it."""
     passed: tuple[str, ...] = ()
     not_run: tuple[str, ...] = ()
     """Checks that had too little to go on, or nothing to compare with."""
@@ -76,8 +92,8 @@ class Judged:
     """Set while a `review` alert lasts."""
     withheld: Doubt | None = None
     """The figure fell, and this is why it is not called lower."""
-    restated: Mapping[Figure, Count] = dataclasses.field(default_factory=dict)
-    """Its rates without the effect of a change in the mix of segments."""
+    reading: Reading | None = None
+    """None unless the week is sound."""
 
     @property
     def week(self) -> Week:
@@ -100,11 +116,11 @@ class Judged:
 
 
 def span_of(weeks: Iterable[Judged], figure: Figure) -> Span:
-    """Sums these weeks, which must be sound."""
+    """Sums the sound ones of these weeks."""
     series = Series()
     for judged in weeks:
-        if (rate := judged.rate_of(figure)).of:
-            series.append(rate, judged.restated.get(figure))
+        if judged.reading and (rate := judged.rate_of(figure)).of:
+            series.append(rate, judged.reading.restated.get(figure))
     return series.span()
 
 
@@ -123,34 +139,11 @@ class Verdict:
     visible_rate: float | None = None
     """The lowest rate that would raise an alert within four weeks."""
     standing_out: frozenset[str] = frozenset()
+    """The segments whose alert for a high rate is not over."""
     segment_ends: dict[Alert, Week] = dataclasses.field(default_factory=dict)
     """For each `segment` alert that is over, its last week."""
     fields: dict[str, "Verdict"] = dataclasses.field(default_factory=dict)
     """A field's verdict leaves out the weeks that were measured without it."""
-
-    @cached_property
-    def usual(self) -> Figures:
-        return total(judged.figures for judged in self.usual_weeks)
-
-    @cached_property
-    def segments(self) -> dict[str, Rate]:
-        """Over the sound weeks of the last 13, in the headline figure."""
-        hits, records = Counter[str](), Counter[str]()
-        for each in self._pooled:
-            if (counts := counts_by("segment", each.figures, self.weeks[-1].headline, each.field)) is not None:
-                hits, records = hits + counts, records + each.figures.segment_records
-        return rates(hits, records)
-
-    @cached_property
-    def segment_intervals(self) -> dict[str, tuple[float, float]]:
-        """These allow for clinicians' differing habits."""
-        weekly = (habits.scatters(each.figures, self.weeks[-1].headline, each.field) for each in self._pooled)
-        scatters = habits.by_segment(weekly)
-        habit = habits.habit(scatters.values())
-        return {
-            name: wilson(rate.value, habits.worth(rate, scatters.get(name, habits.Scatter()), habit))
-            for name, rate in self.segments.items()
-        }
 
     @property
     def warning_signs(self) -> list[str]:
@@ -172,8 +165,3 @@ class Verdict:
     @cached_property
     def _by_week(self) -> dict[Week, Judged]:
         return {judged.week: judged for judged in self.weeks}
-
-    @property
-    def _pooled(self) -> list[Judged]:
-        recent = self.weeks[-POOLED_WEEKS:]
-        return [each for each in recent if each.is_sound and recent[-1].week.since(each.week) < POOLED_WEEKS]

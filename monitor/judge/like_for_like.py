@@ -21,9 +21,9 @@ ROLLOUT_Z, MORE_AT_FIRST = 2.4, 0.5
 The first looks know least, so the second figure is added, divided by the number of weeks.
 """
 DRIFT_Z, MORE_DRIFT_AT_FIRST = 1.6, 1.5
-"""Likewise for the move of the segments that did not switch. Less will do, since in most rollouts there is none."""
-BEARS_OUT = 0.4
-"""As a share of the margin that a fall needs by itself."""
+"""The same two for the move of the segments that did not switch. Lower, since most rollouts have no such move."""
+MARGIN_TO_CONFIRM = 0.4
+"""A fall confirms a clear fall in the other figure once it has this share of the margin that it needs alone."""
 LEAST_MIXED = 0.05
 MOSTLY_TOGETHER = 0.4
 USUAL_DRIFT = 0.35
@@ -51,7 +51,7 @@ class Contrast:
     interval: tuple[float, float]
     segments: int
     together: int
-    """In how many of them both sides ran at once."""
+    """The number of segments in which both sides ran at once."""
     controls: int
     """Segments that did not switch, whose move has been subtracted."""
     worth: tuple[float, float]
@@ -67,9 +67,9 @@ class Contrast:
 
     @property
     def has_fallen(self) -> bool:
-        """Far enough to bear out a clear fall in the other figure."""
+        """Whether it fell far enough to confirm a clear fall in the other figure."""
         margin = self.interval[1] - self.difference
-        return self.difference + margin * (BEARS_OUT if self.is_staged else 1) < 0
+        return self.difference + margin * (MARGIN_TO_CONFIRM if self.is_staged else 1) < 0
 
 
 @dataclass

@@ -10,7 +10,7 @@ from monitor.judge.causes import Contribution, Label, main_cause
 from monitor.judge.evidence import chance_z
 from monitor.judge.judged import Judged, Verdict, rates_by, span_of
 from monitor.judge.shift import ALERT_Z, WATCH_Z, shift_alert
-from monitor.judge.trend import Trend, trend_of_spans
+from monitor.judge.trend import Trend, trend
 from monitor.rates import Rate
 from monitor.weeks import Week
 
@@ -151,10 +151,8 @@ def causes_of(verdict: Verdict, alert: Alert, until: Week) -> dict[str, Contribu
     # Go back only as far as the level that the alert was raised against.
     while earlier and sum(judged.figures.records for judged in earlier[1:]) >= alert.before.of:
         del earlier[0]
-    during = sound_weeks(series, alert.since, until)
-    is_usual = [judged.week for judged in earlier] == [judged.week for judged in series.usual_weeks]
-    before = series.usual if is_usual else total(judged.figures for judged in earlier)
-    after = total(judged.figures for judged in during)
+    before = total(judged.figures for judged in earlier)
+    after = total(judged.figures for judged in sound_weeks(series, alert.since, until))
     labels: tuple[Label, ...] = ("release", "segment", "rule", "kind")
     return {by: cause for by in labels if (cause := main_cause(by, before, after, alert.field, alert.figure))}
 
@@ -171,7 +169,7 @@ def _change(series: Verdict, alerts: Sequence[Alert], start: Week, first: Week, 
     figure: Figure = "corrected" if is_alone else "line_changed"
 
     def moved(figure: Figure) -> Trend | None:
-        return trend_of_spans(span_of(before, figure), span_of(now, figure))
+        return trend(span_of(before, figure), span_of(now, figure))
 
     way = moved(figure)
     is_doubted = any(judged.unread_since or judged.withheld for judged in now) or moved("line_changed") == "rising"

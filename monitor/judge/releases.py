@@ -44,7 +44,7 @@ def releases(weeks: Sequence[Judged], config: Config) -> list[Release]:
 
 
 def gone_out(weeks: Sequence[Judged], config: Config) -> list[Release]:
-    """Those that were seen to arrive."""
+    """The releases, without those that were already in use when the history begins."""
     first = next((judged.week for judged in weeks if judged.figures.records), None)
     return [release for release in releases(weeks, config) if release.is_event or release.week != first]
 

@@ -8,7 +8,8 @@ from functools import partial
 from monitor.figures import Figures, Review, median
 from monitor.judge.alerts import Alert
 from monitor.judge.evidence import Series, chance_z, shift_z
-from monitor.judge.shift import ALERT_Z, WATCH_Z, Reading, ShiftRule
+from monitor.judge.judged import Reading
+from monitor.judge.shift import ALERT_Z, WATCH_Z, ShiftRule
 from monitor.judge.splits import WEEKS_TO_RELEARN, Split
 from monitor.rates import Rate
 from monitor.weeks import Week

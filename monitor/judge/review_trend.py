@@ -1,11 +1,13 @@
 """How closely drafts are read now, against earlier: the share saved untouched, and the time to a first save."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from monitor.figures import median
+from monitor.judge.evidence import Series
 from monitor.judge.judged import Judged, Verdict
-from monitor.judge.trend import Trend, trend, trend_of_times
+from monitor.judge.trend import Trend, trend
 from monitor.rates import Rate
 from monitor.weeks import Week
 
@@ -21,7 +23,7 @@ class ReviewTrend:
 
 
 def review_trend(verdict: Verdict, since: Week | None = None) -> ReviewTrend | None:
-    """By default, since drafts seem unread or corrections fell, or else in the last few weeks."""
+    """The later weeks begin at `since`. Without it: when drafts went unread or corrections fell, or 4 weeks ago."""
     weeks, last = with_review(verdict.weeks), verdict.weeks[-1]
     fields = (own.at(last.week) for own in verdict.fields.values())
     falls = [judged.since for judged in (last, *fields) if judged and judged.status == "lower" and judged.since]
@@ -29,9 +31,19 @@ def review_trend(verdict: Verdict, since: Week | None = None) -> ReviewTrend | N
     earlier = [judged for judged in weeks if judged.week < turn][-EARLIER_WEEKS:]
     if not (later := [judged for judged in weeks if judged.week >= turn]):
         return None
-    shares = ([untouched([judged]) for judged in side] for side in (earlier, later))
-    times = ([first_saves([judged]) for judged in side] for side in (earlier, later))
-    return ReviewTrend(earlier, later, trend(*shares), trend_of_times(*times))
+    # Times are compared by the share that lies above their common median, or at it if no time is longer.
+    times = first_saves([*earlier, *later])
+    cut = min(median(times) or 0, max(times, default=0) - 1)
+
+    def slow(weeks: list[Judged]) -> Rate:
+        own = first_saves(weeks)
+        return Rate(sum(count for time, count in own.items() if time > cut), own.total())
+
+    def trend_of(share: Callable[[list[Judged]], Rate]) -> Trend | None:
+        weekly = ([share([judged]) for judged in side] for side in (earlier, later))
+        return trend(*(Series(rate for rate in rates if rate.of).span() for rates in weekly))
+
+    return ReviewTrend(earlier, later, trend_of(untouched), trend_of(slow))
 
 
 def with_review(weeks: Iterable[Judged]) -> list[Judged]:

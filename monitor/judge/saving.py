@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from monitor.judge.alerts import Alert, Figure
 from monitor.judge.evidence import Count, Series, shift_z
-from monitor.judge.shift import ALERT_Z, FURTHER_MARGIN, WATCH_Z, Move, Reading, ShiftRule
+from monitor.judge.judged import Reading
+from monitor.judge.shift import ALERT_Z, FURTHER_MARGIN, WATCH_Z, Move, ShiftRule
 from monitor.judge.splits import LONGEST_REFERENCE, WEEKS_TO_LEARN, WEEKS_TO_RELEARN, Split, split_at, splits
 from monitor.rates import newcombe
 from monitor.weeks import Week

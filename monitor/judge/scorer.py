@@ -12,7 +12,6 @@ from monitor.rates import Rate
 
 POOLED_WEEKS = 8
 
-
 CHECKS = (
     first_checks.standby_behind,
     first_checks.text_hidden,

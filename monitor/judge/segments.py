@@ -10,9 +10,9 @@ from typing import NamedTuple
 from monitor.judge import habits
 from monitor.judge.alerts import Alert
 from monitor.judge.evidence import Series, chance_z
-from monitor.judge.judged import POOLED_WEEKS, Judged
+from monitor.judge.judged import POOLED_WEEKS, Judged, Verdict
 from monitor.judge.review import seems_unread
-from monitor.judge.shift import ALERT_Z, Reading, ShiftRule, z_among
+from monitor.judge.shift import ALERT_Z, ShiftRule, z_among
 from monitor.judge.splits import LONGEST_REFERENCE, LONGEST_WINDOW, WEEKS_TO_LEARN, WEEKS_TO_RELEARN, Split, splits
 from monitor.judge.tracks import Track
 from monitor.rates import Rate, smoothed, wilson
@@ -50,18 +50,19 @@ class Segments:
             field: [row for row, judged in enumerate(weeks) if judged.week in own] for field, own in new_levels.items()
         }
 
-    def of_line(self, readings: dict[Week, Reading]) -> list[Spell]:
-        in_order = [readings.get(judged.week) for judged in self._weeks]
-        changed = Track(in_order, "line_changed", None)
-        corrected = Track(in_order, "corrected", None, changed)
+    def of_line(self) -> list[Spell]:
+        readings = [judged.reading for judged in self._weeks]
+        changed = Track(readings, "line_changed", None)
+        corrected = Track(readings, "corrected", None, changed)
         is_same = all(corrected.hits[row] == hits for row, hits in changed.hits.items())
         tracks = [corrected] if is_same else [corrected, changed]
         shifts = [spell for track in tracks for spell in self._shifts(track, SEGMENT_Z, 1)]
         outliers = [spell for track in tracks for spell in self._outliers(track)]
         return self._each_once([*shifts, *outliers])
 
-    def of_field(self, name: str, readings: dict[Week, Reading]) -> list[Spell]:
-        track = Track([readings.get(judged.week) for judged in self._weeks], "line_changed", name)
+    def of_field(self, name: str, verdict: Verdict) -> list[Spell]:
+        own = (verdict.at(judged.week) for judged in self._weeks)
+        track = Track([judged.reading if judged else None for judged in own], "line_changed", name)
         return self._each_once(list(self._shifts(track, FIELD_SEGMENT_Z, self._fields)))
 
     def _shifts(self, track: Track, z: float, fields: int) -> Iterator[Spell]:

@@ -4,17 +4,16 @@ This one rule judges the line, each field, each segment and the share of drafts 
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import log, sqrt
 from typing import NamedTuple
 
 from monitor.judge.alerts import Alert, Figure, Kind
-from monitor.judge.evidence import Count, Series, Span, shift_z
-from monitor.judge.judged import Doubt
+from monitor.judge.evidence import Series, Span, shift_z
+from monitor.judge.judged import Doubt, Reading
 from monitor.judge.returns import way_back
 from monitor.judge.splits import LONGEST_REFERENCE, WEEKS_TO_LEARN, WEEKS_TO_RELEARN, Split, splits
-from monitor.rates import Rate
 from monitor.weeks import Week
 
 WATCH_Z = 2
@@ -23,7 +22,7 @@ FURTHER_MARGIN = 0.4
 """Added to z for a second move after an alert, since the reference is then short and its first week uncertain."""
 WEEKS_TO_SHOW = 4
 EVIDENCE_LEFT = 0.8
-"""A move holds if this much of its z, or enough for an alert, remains when uncompared records count as changed."""
+"""A move is tested again with uncompared records counted as changed. It stands if this share of its z is left."""
 LOOKS_FIXED_WITHIN = 1 / 3
 
 UP, DOWN = 1, -1
@@ -35,24 +34,6 @@ def z_among(series: int, z: float, caution: float = 2) -> float:
     A `caution` of 2 is enough against chance alone. Wobble is only estimated, and gives longer tails.
     """
     return sqrt(z * z + caution * log(series))
-
-
-class Reading(NamedTuple):
-    """One sound week, as the rule sees it."""
-
-    week: Week
-    rates: dict[Figure, Rate]
-    is_complete: bool = True
-    """An incomplete week may have more changes than it shows, so nothing acts on its being low."""
-    uncompared: int = 0
-    """Records that may have been changed without being counted."""
-    unread_since: Week | None = None
-    may_be_unread: bool = False
-    """More drafts seem to go unread, whether or not that has reached an alert."""
-    restated: Mapping[Figure, Count] = {}
-    """The rates without the effect of a change in the mix of segments. These are what is judged."""
-    segment_hits: Mapping[Figure, list[int]] = {}
-    segment_records: list[int] = []  # noqa: RUF012
 
 
 def shift_alert(kind: Kind, week: Week, since: Week, figure: Figure, earlier: Span, later: Span) -> Alert:
@@ -93,7 +74,7 @@ class ShiftRule:
         self.rise: Move | None = None
         """The strongest case for a rise as of the last week, if it is worth watching."""
         self.withheld: Doubt | None = None
-        """Why the last week's fall is not taken at its word."""
+        """Why the last week's fall raises no alert."""
         self._accepts = accepts
         self._readings: list[Reading] = []
         self._series = {figure: Series()}
@@ -164,13 +145,10 @@ class ShiftRule:
         return high if high < 1 else None
 
     def _judge(self) -> list[Alert]:
-        self.withheld = "uncompared" if self._is_low_for_want_of_comparing() else None
+        self.withheld = "uncompared" if self._is_low_through_uncompared_saves() else None
         is_complete = self._readings[-1].is_complete
         back = self._come_back()
         moves = [move for figure in self._series for move in self._moves(figure) if self._stands(move)]
-        if not moves:
-            self.rise = None
-            return [back] if back else []
         self.rise = max((move for move in moves if move.split.z > 0), key=self._weight, default=None)
         clear = [move for move in moves if abs(move.split.z) >= self.alert_z and self._is_beyond_doubt(move)]
         if clear := [move for move in clear if move.split.z > 0 or is_complete]:
@@ -178,15 +156,12 @@ class ShiftRule:
             return [self._depart(max(clear, key=self._weight))]
         return [back] if back else []
 
-    def _is_low_for_want_of_comparing(self) -> bool:
+    def _is_low_through_uncompared_saves(self) -> bool:
         """The last week is plainly below the level, and its uncompared records make up half of the gap or more."""
-        last = self._readings[-1]
-        if (
-            last.uncompared < 2
-            or not (level := self._span(self.headline, self._level_start, len(self.weeks) - 1)).weeks
-        ):
+        last, now = self._readings[-1], len(self.weeks) - 1
+        if last.uncompared < 2 or not (level := self._span(self.headline, self._level_start, now)).weeks:
             return False
-        week = self._series[self.headline].span(len(self.weeks) - 1)
+        week = self._series[self.headline].span(now)
         rate, usual = week.rate, level.rate_beside(week).value
         return rate.interval()[1] < usual and 2 * last.uncompared >= usual * rate.of - rate.count
 

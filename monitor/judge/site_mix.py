@@ -12,7 +12,7 @@ from operator import mul
 from monitor.figures import Figures
 from monitor.judge.alerts import Figure
 from monitor.judge.evidence import Count
-from monitor.judge.shift import Reading
+from monitor.judge.judged import Reading
 from monitor.rates import log_odds, shifted
 
 KEPT_EACH_WEEK = 0.97

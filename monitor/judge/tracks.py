@@ -6,9 +6,8 @@ from math import exp, log, log1p, sqrt
 
 from monitor.judge.alerts import Figure
 from monitor.judge.evidence import LEAST_WOBBLE, WOBBLE_MARGIN, chance_z, shift_z, signed_root
-from monitor.judge.judged import POOLED_WEEKS
+from monitor.judge.judged import POOLED_WEEKS, Reading
 from monitor.judge.saving import ABOUT_AS_FAR, headline_of
-from monitor.judge.shift import Reading
 from monitor.judge.splits import LONGEST_REFERENCE, LONGEST_WINDOW, Split
 from monitor.rates import Rate, log_odds, shifted, smoothed
 

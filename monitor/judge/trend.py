@@ -1,12 +1,10 @@
 """Do some weeks lie clearly above or below the weeks before them?"""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from operator import itemgetter
 from typing import Literal, NamedTuple
 
-from monitor.figures import median
 from monitor.judge.evidence import Series, Span, shift_z
 from monitor.judge.shift import ALERT_Z
 from monitor.rates import Rate
@@ -18,12 +16,8 @@ MORE_IF_OVER = 0.4
 NEARLY_ALWAYS = 0.7
 
 
-def trend(earlier: Iterable[Rate], later: Iterable[Rate]) -> Trend | None:
-    """Each is a run of weekly rates. None if either has no records."""
-    return trend_of_spans(*(Series(rate for rate in rates if rate.of).span() for rates in (earlier, later)))
-
-
-def trend_of_spans(before: Span, after: Span) -> Trend | None:
+def trend(before: Span, after: Span) -> Trend | None:
+    """None if either has no weeks."""
     if not (before.weeks and after.weeks):
         return None
     z = shift_z(before, after)
@@ -54,15 +48,3 @@ def course(weekly: Sequence[Rate]) -> Course:
 
 def is_nearly_always(rate: Rate) -> bool:
     return rate.interval()[0] >= NEARLY_ALWAYS
-
-
-def trend_of_times(earlier: Sequence[Counter[int]], later: Sequence[Counter[int]]) -> Trend | None:
-    """Each is a list of weekly histograms. They are compared by the share of times above their common median."""
-    every = sum((*earlier, *later), Counter[int]())
-    # Where the median is also the longest time, no time lies above it, so the cut goes one step lower.
-    cut = min(median(every) or 0, max(every, default=0) - 1)
-
-    def above(times: Counter[int]) -> Rate:
-        return Rate(sum(count for time, count in times.items() if time > cut), times.total())
-
-    return trend([above(week) for week in earlier], [above(week) for week in later])

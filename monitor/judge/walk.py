@@ -10,15 +10,15 @@ from monitor.config import Config, WatchedField
 from monitor.figures import Figures, Measurement
 from monitor.judge import scorer
 from monitor.judge.alerts import Alert, Fault, Figure
-from monitor.judge.case import LEAST_EARLIER_WEEKS, NEARLY_ALL, Case
+from monitor.judge.case import LEAST_EARLIER_WEEKS, Case
 from monitor.judge.evidence import chance_z
 from monitor.judge.first_checks import field_faults
-from monitor.judge.judged import Judged, Verdict, rate_of
+from monitor.judge.judged import Judged, Reading, Verdict, rate_of
 from monitor.judge.later_checks import BEYOND_CHANCE_Z, FOUND_COLLAPSED_TO, far_from, may_miss_corrections
 from monitor.judge.review import ReviewRule
 from monitor.judge.rule_mix import MixRule
 from monitor.judge.saving import LineRule
-from monitor.judge.shift import UP, Reading, ShiftRule
+from monitor.judge.shift import UP, ShiftRule
 from monitor.judge.site_mix import Sites
 from monitor.judge.splits import LEAST_RECORDS, LONGEST_REFERENCE
 from monitor.judge.volume import Volume
@@ -36,8 +36,6 @@ OF_WHOLE_NOTES = frozenset(("unreadable_notes", "unreadable_saves"))
 
 class Walk:
     def __init__(self, shift: ShiftRule, sites: Sites, stated: Rate | None = None) -> None:
-        self.readings: dict[Week, Reading] = {}
-        """Of the sound weeks. The fields and the segments share what the line's say of completeness and review."""
         self._sites = sites
         self.weeks: list[Judged] = []
         self.alerts: list[Alert] = []
@@ -45,8 +43,10 @@ class Walk:
         self._learnt: dict[Figure, Rate] = {}
         self._broken_since: Week | None = None
 
-    def verdict(self, weeks: list[Judged], alerts: list[Alert]) -> Verdict:
-        """The verdict on the last week. `weeks` and `alerts` include those of the earlier walks."""
+    def verdict(self, earlier: Sequence["Walk"]) -> Verdict:
+        """The verdict on the last week. It lists the weeks and alerts of the earlier walks too."""
+        weeks = [judged for walk in (*earlier, self) for judged in walk.weeks]
+        alerts = [alert for walk in (*earlier, self) for alert in walk.alerts]
         if not self.weeks:
             return Verdict(weeks, alerts)
         last, shift = self.weeks[-1], self._shift
@@ -84,8 +84,6 @@ class Walk:
         """Give the week its status."""
         shift, rate = self._shift, judged.rate_of(self._shift.headline)
         judged.headline = shift.headline
-        if reading := self.readings.get(judged.week):
-            judged.restated = reading.restated
         self.weeks.append(judged)
         if judged.faults or rate.of < LEAST_RECORDS:
             judged.status = "broken" if judged.faults else "too_few"
@@ -123,29 +121,17 @@ class LineWalk(Walk):
             self._volume.add(figures.records)
         case = self._case(measurement, excluded, recent)
         faults, passed, not_run = scorer.check(case)
-        if not excluded and faults:
-            self._broken.append(figures)
-            self._note_broken(week, faults[0])
-        elif not excluded:
-            self._broken_since = None
-            if figures.records:
-                self._apply_rules(week, case)
-        seen = rate_of(figures, case.figure)
-        near = (each for each in case.levels if not seen.of or not far_from(seen, seen, [each], case.figure))
-        self._finish(
-            Judged(
-                measurement,
-                "learning",
-                faults,
-                excluded,
-                usual_records=None if excluded else self._volume.usual_if_thin,
-                baseline=next(near, case.levels[0] if case.levels else None),
-                baseline_is_stated=self._stated is not None,
-                passed=passed,
-                not_run=not_run,
-                unread_since=self._review.unread_since,
-            )
-        )
+        judged = Judged(measurement, "learning", faults, excluded, passed=passed, not_run=not_run)
+        if not excluded:
+            judged.usual_records = self._volume.usual_if_thin
+            if faults:
+                self._broken.append(figures)
+                self._note_broken(week, faults[0])
+            else:
+                self._broken_since = None
+                judged.reading = self._apply_rules(week, case) if figures.records else None
+        judged.stated_baseline, judged.unread_since = self._stated, self._review.unread_since
+        self._finish(judged)
 
     def _case(self, measurement: Measurement, excluded: bool, recent: Sequence[Figures]) -> Case:
         figure: Figure = "corrected" if self._stated else self._line.headline
@@ -163,7 +149,7 @@ class LineWalk(Walk):
             is_unread=self._review.unread_since is not None,
         )
 
-    def _apply_rules(self, week: Week, case: Case) -> None:
+    def _apply_rules(self, week: Week, case: Case) -> Reading:
         figures, review = case.week, self._review
         unread = review.add(week, figures.review, case.is_complete)
         reading = Reading(
@@ -174,7 +160,7 @@ class LineWalk(Walk):
             unread_since=review.unread_since,
             may_be_unread=review.may_be_unread,
         )
-        reading = self.readings[week] = self._sites.with_segments(reading, figures)
+        reading = self._sites.with_segments(reading, figures)
         self.alerts += [*self._line.add(reading), *unread, *self._mix.add(week, figures.rules)]
         if figures.records >= LEAST_RECORDS:
             self._checked.append(figures)
@@ -184,6 +170,7 @@ class LineWalk(Walk):
             self._learnt.pop("corrected", None)
         self._learn("corrected")
         self._learn("line_changed")
+        return reading
 
 
 class FieldWalk(Walk):
@@ -196,9 +183,9 @@ class FieldWalk(Walk):
         self._shared = OF_THE_WHOLE_HISTORY if field.column else OF_THE_WHOLE_HISTORY | OF_WHOLE_NOTES
         self._found, self._found_lately = Rate(), Rate()
 
-    def add(self, line: Judged, of_line: Reading | None) -> None:
-        """`of_line` is None if the line's week is not sound."""
-        measurement, field = line.measurement, line.figures.fields[self._name]
+    def add(self, line: Judged) -> None:
+        """The line's week says whether the week is complete, and whether drafts go unread."""
+        measurement, field, of_line = line.measurement, line.figures.fields[self._name], line.reading
         is_complete = of_line.is_complete if of_line else measurement.settled and not measurement.feed_stopped
         reading = Reading(
             measurement.week,
@@ -208,34 +195,32 @@ class FieldWalk(Walk):
             line.unread_since,
             of_line.may_be_unread if of_line else line.unread_since is not None,
         )
-        levels = self._levels("line_changed")
-        faults = tuple(fault for fault in line.faults if fault.name in self._shared) if line.faults else ()
-        if not faults and (faults := self._faults(line, reading, levels)) and not line.excluded:
+        faults = tuple(fault for fault in line.faults if fault.name in self._shared)
+        if not faults and (faults := self._faults(line, reading)) and not line.excluded:
             self._note_broken(reading.week, faults[0])
-        if not faults and not line.excluded and field.records:
-            reading = self._sites.with_segments(reading, line.figures, self._name)
-            self._broken_since, self.readings[reading.week] = None, reading
-            self.alerts += [replace(alert, field=self._name) for alert in self._shift.add(reading)]
-            self._learn("line_changed")
-        baseline = levels[0] if levels else None
-        judged = Judged(measurement, "learning", faults, line.excluded, line.usual_records, baseline, field=self._name)
+        judged = Judged(measurement, "learning", faults, line.excluded, line.usual_records, field=self._name)
         judged.unread_since = line.unread_since
+        if not faults and not line.excluded and field.records:
+            judged.reading = self._sites.with_segments(reading, line.figures, self._name)
+            self._broken_since = None
+            self.alerts += [replace(alert, field=self._name) for alert in self._shift.add(judged.reading)]
+            self._learn("line_changed")
         self._finish(judged)
 
-    def _faults(self, line: Judged, reading: Reading, levels: Sequence[Rate]) -> tuple[Fault, ...]:
+    def _faults(self, line: Judged, reading: Reading) -> tuple[Fault, ...]:
         name, seen = self._name, reading.rates["line_changed"]
         if faults := field_faults(line.figures, name, self._ever_found):
             return faults
         if not line.excluded and (fault := self._found_less(line.figures)):
             return (fault,)
-        if not levels or seen.of < LEAST_RECORDS or 0 < seen.count <= NEARLY_ALL * seen.of:
+        if not (levels := self._levels("line_changed")) or seen.of < LEAST_RECORDS:
             return ()
         is_final = reading.is_complete and not reading.may_be_unread and not reading.uncompared
         is_far = far_from(seen, seen if is_final else None, levels, "line_changed")
         return (Fault("field_far_from_usual", seen, levels[0], name),) if is_far else ()
 
     def _found_less(self, figures: Figures) -> Fault | None:
-        """A run of low weeks joins the usual share only once it is over, or a slow collapse would go unseen."""
+        """Whether the field is found far less than usual. Low weeks count as usual only once their run is over."""
         field, usual = figures.fields[self._name], self._found
         found = Rate(field.found, field.sampled - field.unreadable)
         has_past = len(self._shift.weeks) >= LEAST_EARLIER_WEEKS and usual.count

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from sqlite3 import Connection
 
+from monitor.judge.alerts import Figure
 from monitor.judge.judged import Judged
 from monitor.rates import Rate
 from monitor.weeks import Week
@@ -24,7 +25,9 @@ class Reported:
     line_changed: Rate | None
     """None if format 1 stored it."""
     broken: bool
-    settled: bool
+
+    def rate_of(self, figure: Figure) -> Rate | None:
+        return self.rate if figure == "corrected" else self.line_changed
 
 
 def load(ledger: Connection, now: datetime) -> list[Reported]:
@@ -40,7 +43,6 @@ def load(ledger: Connection, now: datetime) -> list[Reported]:
             Rate(row["corrected"], row["records"]),
             None if row["line_changed"] is None else Rate(row["line_changed"], row["records"]),
             bool(row["broken"]),
-            bool(row["settled"]),
         )
         for row in rows
     ]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from monitor.figures import NONE, Figures, count_by, median, ranked, rates, total
+from monitor.judge.habits import site_intervals
 from monitor.judge.judged import POOLED_WEEKS, Judged, rate_of, rates_by
 from monitor.judge.releases import recent_comparison
 from monitor.rates import Rate
@@ -21,24 +22,24 @@ LEAST_RECORDS_TO_NAME_A_SITE = 5
 DELAY_STEPS = (15, 60, 24 * 60, 3 * 24 * 60)
 
 
-def breakdowns(report: Report, watched: Sequence[Watched], words: Words) -> list[Part]:
+def breakdowns(report: Report, words: Words) -> list[Part]:
     """The report's parts in order: fields that moved, the line, then other fields. Empty parts are left out."""
-    line, *fields = watched
-    fields = sorted(fields, key=lambda each: -each.urgency)[:MOST_FIELDS_BROKEN_DOWN]
+    line, fields = report.watched[0], [each for each in report.by_urgency if each.field][:MOST_FIELDS_BROKEN_DOWN]
     moved = [each for each in fields if each.urgency or each.verdict.standing_out]
     line_weeks = pooled_weeks(report, line)
     line_pool = total(judged.figures for judged in line_weeks)
 
     def where(each: Watched) -> Part | None:
         weeks = pooled_weeks(report, each)
+        # Adding up the weeks is slow with many sites and fields, and a field usually has the same ones as the line.
         is_like_line = [judged.week for judged in weeks] == [judged.week for judged in line_weeks]
         pool = line_pool if is_like_line else total(judged.figures for judged in weeks)
-        return _by_rule_site_and_release(report, each, pool, len(weeks), words)
+        return _by_rule_site_and_release(report, each, pool, weeks, words)
 
     parts = [
         *(part for each in (*moved, line) for part in (where(each), _latest_release(report, each, words))),
         _rule_mix(report, words),
-        _corrections(report, line, line_pool, words),
+        _corrections(report, line_weeks, line_pool, words),
         review_part(report, words),
         rewritten_part(report.rewrites, words) if report.rewrites else None,
         *(where(each) for each in fields if each not in moved),
@@ -76,16 +77,17 @@ def merge_small(segments: Mapping[str, Rate], other: str) -> dict[str, Rate]:
     return merged
 
 
-def _by_rule_site_and_release(report: Report, each: Watched, pool: Figures, weeks: int, words: Words) -> Part | None:
-    history = report.config.history
-    figure = report.period.changes[each.field].figure if report.period else each.figure
-    labels = [by for by in ("rule", "segment", "release") if getattr(history, by)]
+def _by_rule_site_and_release(
+    report: Report, each: Watched, pool: Figures, weeks: Sequence[Judged], words: Words
+) -> Part | None:
+    history, figure = report.config.history, each.figure
     groups, notes = {}, []
-    for by in labels:
+    for by in (by for by in ("rule", "segment", "release") if getattr(history, by)):
         named = rates_by(by, pool, figure, each.field)
         if by == "segment":
-            named = merge_small(named, words("by.other"))
-        rows = [_row(each, name, rate, is_site=by == "segment") for name, rate in named.items()]
+            rows = _site_rows(each, merge_small(named, words("by.other")), weeks)
+        else:
+            rows = [Row(label(name), rate) for name, rate in named.items()]
         rows.sort(key=lambda row: (row.tone != "worse", -row.rate.interval()[0]))
         groups[words(f"by.{by}")] = rows[:MOST_ROWS]
         notes += [words("by.more", by=words(f"by.{by}"), count=len(rows) - MOST_ROWS)] * (len(rows) > MOST_ROWS)
@@ -95,7 +97,7 @@ def _by_rule_site_and_release(report: Report, each: Watched, pool: Figures, week
         return Part(title, notes=hint) if hint else None
     charts = dot_charts(groups, rate_of(pool, figure, each.field), words)
     lead = list(_sites_that_stand_out(report, each, rates_by("segment", pool, figure, each.field), words))
-    return Part(title, lead[:MOST_ROWS], charts=charts, notes=[words(f"by.{figure}", weeks=weeks), *notes, *hint])
+    return Part(title, lead[:MOST_ROWS], charts=charts, notes=[words(f"by.{figure}", weeks=len(weeks)), *notes, *hint])
 
 
 def _sites_that_stand_out(report: Report, each: Watched, sites: dict[str, Rate], words: Words) -> Iterator[str]:
@@ -111,12 +113,12 @@ def _sites_that_stand_out(report: Report, each: Watched, sites: dict[str, Rate],
             )
 
 
-def _row(each: Watched, name: str, rate: Rate, is_site: bool) -> Row:
-    if not is_site:
-        return Row(label(name), rate)
-    # The judge's interval allows for clinicians' differing habits, and holds only for the weeks that it pooled.
-    interval = each.verdict.segment_intervals.get(name) if each.verdict.segments.get(name) == rate else None
-    return Row(label(name), rate, "worse" if name in each.verdict.standing_out else "neutral", interval=interval)
+def _site_rows(each: Watched, sites: dict[str, Rate], weeks: Sequence[Judged]) -> list[Row]:
+    intervals = site_intervals(sites, (judged.figures for judged in weeks), each.figure, each.field)
+    return [
+        Row(label(name), rate, "worse" if name in each.verdict.standing_out else "neutral", interval=intervals[name])
+        for name, rate in sites.items()
+    ]
 
 
 def _latest_release(report: Report, each: Watched, words: Words) -> Part | None:
@@ -137,7 +139,8 @@ def _rule_mix(report: Report, words: Words) -> Part | None:
     layers = [(label(name), [name]) for name in names[:MOST_LAYERS]]
     if rest := names[MOST_LAYERS:]:
         layers.append((label(rest[0]) if len(rest) == 1 else words("by.other"), rest))
-    calendar, usual = Calendar(report.weeks[0].week, report.last.week), report.verdict.usual.rules
+    calendar = Calendar(report.weeks[0].week, report.last.week)
+    usual = sum((judged.figures.rules for judged in report.verdict.usual_weeks), Counter[str]())
     below, drawn = dict.fromkeys(fired, 0.0), []
 
     def share(counts: Counter[str], members: list[str]) -> Rate:
@@ -156,11 +159,10 @@ def _rule_mix(report: Report, words: Words) -> Part | None:
     return Part(words("mix.title_without_dates" if report.config.history.name else "mix.title"), mix=chart)
 
 
-def _corrections(report: Report, line: Watched, pool: Figures, words: Words) -> Part | None:
-    weeks = pooled_weeks(report, line)
+def _corrections(report: Report, weeks: Sequence[Judged], pool: Figures, words: Words) -> Part | None:
     charts = [*([] if report.config.history.name else _kinds(report, pool, words)), *_delay(report, weeks, words)]
     notes = [words("kinds.pooled", weeks=len(weeks))]
-    return Part(words("kinds.title", name=line.name), charts=charts, notes=notes) if charts else None
+    return Part(words("kinds.title", name=label(words.line)), charts=charts, notes=notes) if charts else None
 
 
 def _kinds(report: Report, pool: Figures, words: Words) -> Iterator[RowChart]:

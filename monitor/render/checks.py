@@ -1,35 +1,34 @@
 """Can this number be trusted? The guard's proof and each check of the measurement, in the reported week."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from monitor.rates import Rate
 from monitor.render.notices import fault_hint, fault_message
 from monitor.render.page import Check
 from monitor.render.report import Report
-from monitor.render.watched import Watched
 from monitor.render.words import Words, label
 
 
-def checks(report: Report, watched: Sequence[Watched], words: Words) -> list[Check]:
+def checks(report: Report, words: Words) -> list[Check]:
     """The failed checks first. Only a check that ran and passed is ticked."""
     last = report.last
-    faults = dict.fromkeys(fault for each in watched if each.last for fault in each.last.faults)
+    faults = dict.fromkeys(fault for each in report.watched if each.last for fault in each.last.faults)
     failed = [Check(False, f"{fault_message(fault, words)} {fault_hint(fault, words)}") for fault in faults]
-    passed = [Check(True, words("trust.passed", claim=_claim(report, name, words))) for name in last.passed]
+    passed = [Check(True, _claim(report, name, words)) for name in last.passed]
     not_run = [words("trust.whether", claim=words(f"check.{name}")) for name in last.not_run]
     untried = words("trust.not_run", count=len(not_run), checks=words("subject.separator").join(not_run))
     return [
         *failed,
         _guard(report, words),
-        *(Check(True, check.text[:1].upper() + check.text[1:]) for check in passed),
+        *passed,
         *([Check(None, untried)] if not_run else []),
         *(Check(None, statement) for statement in _statements(report, words)),
     ]
 
 
-def checks_in_one_line(report: Report, watched: Sequence[Watched], words: Words) -> Check:
+def checks_in_one_line(report: Report, words: Words) -> Check:
     last = report.last
-    failed = {fault for each in watched if each.last for fault in each.last.faults}
+    failed = {fault for each in report.watched if each.last for fault in each.last.faults}
     if failed:
         check = Check(False, words("trust.some_failed", count=len(failed)))
     elif last.not_run:
@@ -42,9 +41,9 @@ def checks_in_one_line(report: Report, watched: Sequence[Watched], words: Words)
 
 
 def _claim(report: Report, name: str, words: Words) -> str:
-    if name == "order_of_magnitude" and report.last.baseline_is_stated:
-        return words("trust.magnitude", baseline=report.last.baseline)
-    return words(f"check.{name}")
+    stated = report.last.stated_baseline if name == "order_of_magnitude" else None
+    claim = words("trust.magnitude", baseline=stated) if stated else words(f"check.{name}")
+    return words("trust.passed", claim=claim[:1].upper() + claim[1:])
 
 
 def _guard(report: Report, words: Words) -> Check:

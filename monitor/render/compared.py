@@ -7,8 +7,7 @@ from monitor.figures import NONE
 from monitor.judge.alerts import Figure
 from monitor.judge.causes import contributions, main_cause
 from monitor.judge.comparison import Comparison
-from monitor.render.cells import rate_cells, share_cell
-from monitor.render.page import Cell, Section, TextTable
+from monitor.render.page import BLANK, Cell, Section, TextTable, share_cell
 from monitor.render.words import Words, label, signed
 
 MOST_CONTRIBUTIONS = 4
@@ -21,10 +20,10 @@ def compared(comparison: Comparison, config: Config, words: Words, *, in_full: b
     before, after = (label(side.name) or words("compare.before") for side in sides)
     tables, lead = [_rates(comparison, (before, after), words)], [_verdict(comparison, before, after, words)]
     # A pooled share says nothing of causes where the sides ran at different sites.
-    for by in _labels(comparison, config) if not _is_staged(comparison) or in_full else ():
-        is_clear = comparison.outcome in ("higher", "lower") and not _is_staged(comparison)
+    is_clear = comparison.outcome in ("higher", "lower") and not _is_staged(comparison)
+    for by in _labels(comparison, config):
         if is_clear and (cause := main_cause(by, sides[0].figures, sides[1].figures, field, figure)):
-            name, change = _name(by, cause.name, words), words.points(cause.change)
+            name, change = words.name(by, cause.name), words.points(cause.change)
             lead.append(words(f"compare.cause_{by}", name=name, change=change, before=cause.before, after=cause.after))
         if in_full and (rows := _contribution_rows(comparison, by, words)):
             tables.append(TextTable([words(f"compare.by_{by}"), before, after, words("compare.change")], rows))
@@ -95,7 +94,10 @@ def _is_staged(comparison: Comparison) -> bool:
 def _rates(comparison: Comparison, names: tuple[str, str], words: Words) -> TextTable:
     figure = comparison.figure
     headings = ["", words("column.corrected" if figure == "corrected" else "compare.changed"), words("column.interval")]
-    rows = [[Cell(name), *rate_cells(rate, words)] for name, rate in zip(names, comparison.rates(figure), strict=True)]
+    rows = [
+        [Cell(name), share_cell(rate, words), Cell(words.interval(rate)) if rate.of else BLANK]
+        for name, rate in zip(names, comparison.rates(figure), strict=True)
+    ]
     if comparison.field is None and figure == "line_changed":
         headings.append(words("compare.alone"))
         rows = [[*row, share_cell(rate, words)] for row, rate in zip(rows, comparison.rates(), strict=True)]
@@ -123,7 +125,7 @@ def _contribution_rows(comparison: Comparison, by: Literal["rule", "kind"], word
     parts = contributions(by, comparison.before.figures, comparison.after.figures, comparison.field, comparison.figure)
     return [
         [
-            Cell(_name(by, part.name, words)),
+            Cell(words.name(by, part.name)),
             share_cell(part.before, words),
             share_cell(part.after, words),
             Cell(words.points(part.change)),
@@ -131,10 +133,6 @@ def _contribution_rows(comparison: Comparison, by: Literal["rule", "kind"], word
         for part in sorted(parts, key=lambda part: -abs(part.change))[:MOST_CONTRIBUTIONS]
         if (by, part.name) != ("kind", NONE)
     ]
-
-
-def _name(by: str, name: str, words: Words) -> str:
-    return words(f"kind.{name}") if by == "kind" else label(name)
 
 
 def _caveats(comparison: Comparison, words: Words) -> list[str]:

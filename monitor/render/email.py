@@ -1,6 +1,5 @@
 """The weekly email: what happened and what to do. Everything else is in the full report."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,7 +13,7 @@ from monitor.render.plots import WeeklyChart
 from monitor.render.report import Report
 from monitor.render.timeline import key, mark_key, marks, timelines
 from monitor.render.updates import updates
-from monitor.render.watched import Watched, everything_watched, leading, look
+from monitor.render.watched import Watched, look
 from monitor.render.words import Words
 from monitor.templates import environment
 from monitor.weeks import Week
@@ -50,13 +49,6 @@ class FieldRow(NamedTuple):
     description: str
 
 
-def report_email(report: Report) -> ReportEmail:
-    for email in _ever_shorter(report):
-        if email.size <= MOST_BYTES:
-            break
-    return email
-
-
 def failure_notice(config: Config, week: Week, error: MonitorError | None) -> tuple[str, str]:
     """The subject and text of the email about a failed run. Without the error, the text is one plain line."""
     words = Words(config)
@@ -65,14 +57,13 @@ def failure_notice(config: Config, week: Week, error: MonitorError | None) -> tu
     return words("failure.subject", dates=dates), text
 
 
-def _ever_shorter(report: Report) -> Iterator[ReportEmail]:
+def report_email(report: Report) -> ReportEmail:
     from monitor.render.png import large_png, small_png
 
-    words, watched, marked = report.words, everything_watched(report), marks(report, MOST_MARKS)
-    lead = leading(watched)
-    others = sorted((each for each in watched if each is not lead), key=lambda each: (bool(each.field), -each.urgency))
+    words, lead, marked = report.words, report.lead, marks(report, MOST_MARKS)
+    others = sorted((each for each in report.by_urgency if each is not lead), key=lambda each: bool(each.field))
     chart, *small = timelines(report, [lead, *others], marked, words)
-    head, items, picture = headline(report, words), news(report, watched, words), large_png(chart)
+    head, items, picture = headline(report), news(report, words), large_png(chart)
     is_attached = report.config.email and report.config.email.attach
     values: dict[str, Any] = {
         "language": report.config.language,
@@ -81,7 +72,7 @@ def _ever_shorter(report: Report) -> Iterator[ReportEmail]:
         "head": head,
         "chart": chart,
         "key": [" ".join(part) for part in (list(key(report, [chart], words)), mark_key(marked, words)) if part],
-        "checks": checks_in_one_line(report, watched, words),
+        "checks": checks_in_one_line(report, words),
         "whereabouts": words("email.attached") if is_attached else words("email.saved", path=report.path()),
     }
     for most_alerts, most_rows in ALERTS_AND_ROWS:
@@ -100,7 +91,10 @@ def _ever_shorter(report: Report) -> Iterator[ReportEmail]:
             *updates(report, words, in_full=False),
         ]
         text, html = (environment().get_template(f"email.{form}.j2").render(values) for form in ("txt", "html"))
-        yield ReportEmail(head.subject, text, html, {"chart": picture, **images})
+        email = ReportEmail(head.subject, text, html, {"chart": picture, **images})
+        if email.size <= MOST_BYTES:
+            break
+    return email
 
 
 def _row(each: Watched, chart: WeeklyChart, image: str, is_brief: bool, words: Words) -> FieldRow:

@@ -11,7 +11,7 @@ from monitor.render.plots import Card, WeeklyChart
 from monitor.render.report import Report
 from monitor.render.timeline import key, mark_key, marks, timelines
 from monitor.render.updates import updates
-from monitor.render.watched import Watched, everything_watched, look
+from monitor.render.watched import Watched, look
 from monitor.render.week_table import week_table
 from monitor.render.words import Words, percent
 from monitor.templates import environment
@@ -19,7 +19,7 @@ from monitor.templates import environment
 
 def full_report(report: Report) -> str:
     config, words, period = report.config, report.words, report.period
-    watched, marked = everything_watched(report), marks(report)
+    watched, marked = report.watched, marks(report)
     charts = timelines(report, watched, marked, words)
     cards = [_card(report, each, chart, words) for each, chart in zip(watched, charts, strict=True)]
     days, at = config.history.horizon_days, f"{report.clock.astimezone(config.timezone):%Y-%m-%d %H:%M}"
@@ -29,14 +29,14 @@ def full_report(report: Report) -> str:
         "words": words,
         "is_synthetic": report.is_synthetic,
         "title": words("title", dates=_dates(report)),
-        "head": headline(report, words),
+        "head": headline(report),
         "updates": updates(report, words, in_full=True),
         "watched": cards,
         "key": [*key(report, charts, words), *mark_key(marked, words)],
-        "period": period and period_page(report, period, watched, words),
-        "items": news(report, watched, words),
-        "parts": breakdowns(report, watched, words),
-        "checks": checks(report, watched, words),
+        "period": period and period_page(report, period, words),
+        "items": news(report, words),
+        "parts": breakdowns(report, words),
+        "checks": checks(report, words),
         "weeks": week_table(report, report.weeks, words, watched[1:]),
         "definition": " ".join(definition),
         "footer": words("footer", at=at, zone=config.timezone),
@@ -52,24 +52,21 @@ def _dates(report: Report) -> str:
 
 
 def _card(report: Report, each: Watched, chart: WeeklyChart, words: Words) -> Card:
-    if period := report.period:
-        change = period.changes[each.field]
-        rate, figure, shown = change.rate, change.figure, own_look(period, each, words)
-        facts = [words("period.before", rate=change.previous)] if change.previous.of else []
-    else:
-        rate, figure, shown, facts = each.rate, each.figure, look(each.state, words), list(_facts(report, each, words))
-    caption = words(f"card.{figure}", count=words.count(rate), interval=words.interval(rate)) if rate.of else ""
-    return Card(each.name, shown, percent(rate.value) if rate.of else "", caption, chart, facts)
+    rate = each.rate
+    shown = own_look(report.period, each, words) if report.period else look(each.state, words)
+    caption = words(f"card.{each.figure}", count=words.count(rate), interval=words.interval(rate)) if rate.of else ""
+    return Card(each.name, shown, words.percent(rate), caption, chart, list(_facts(report, each, words)))
 
 
 def _facts(report: Report, each: Watched, words: Words) -> Iterator[str]:
-    if usual := each.verdict.usual_rate:
+    if report.period:
+        yield from [words("period.before", rate=each.baseline)] if each.baseline else []
+        return
+    if each.baseline:
         visible = each.verdict.visible_rate
-        yield words(f"card.baseline{'_and_size' * bool(visible)}", baseline=usual, rate=percent(visible or 0))
+        yield words(f"card.baseline{'_and_size' * bool(visible)}", baseline=each.baseline, rate=percent(visible or 0))
     if each.field is None and each.rate.of:
-        figures = report.last.figures
-        yield words(
-            "card.both", alone=words.count(figures.rate), at_all=words.count(report.last.rate_of("line_changed"))
-        )
+        alone, at_all = report.last.rate_of("corrected"), report.last.rate_of("line_changed")
+        yield words("card.both", alone=words.count(alone), at_all=words.count(at_all))
     if each.field is not None:
         yield from what_people_did(each.field, pooled_weeks(report, each), words)

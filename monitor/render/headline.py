@@ -6,17 +6,16 @@ from monitor.render.page import Headline
 from monitor.render.period_page import period_headline
 from monitor.render.report import WEEKS_WITHOUT_YEARS, Report
 from monitor.render.review import review_sentences
-from monitor.render.watched import Watched, as_told, everything_watched, leading, look
+from monitor.render.watched import Watched, look
 from monitor.render.words import Words, label, percent
 
 MOST_ALSO_IN_SUBJECT = 2
 
 
-def headline(report: Report, words: Words) -> Headline:
+def headline(report: Report) -> Headline:
+    words, lead = report.words, report.lead
     if report.period:
         return period_headline(report, report.period, words)
-    watched = everything_watched(report)
-    lead = leading(watched)
     rate, figure, caption = lead.rate, "", ""
     if rate.of:
         is_handful = lead.state == "too_few"  # A percentage of so few, in large type, would only alarm.
@@ -28,15 +27,8 @@ def headline(report: Report, words: Words) -> Headline:
     if lead.state == "unread":  # In large type, the corrections would pass for the share of unread drafts.
         remarks, facts = [*review_sentences(report, words), *remarks], [f"{figure} · {caption}", *facts]
         figure = caption = ""
-    return Headline(
-        _subject(report, watched, lead, words),
-        look(lead.state, words),
-        _verdict(report, lead, words),
-        figure,
-        caption,
-        remarks,
-        facts,
-    )
+    subject, verdict = _subject(report, lead, words), _verdict(report, lead, words)
+    return Headline(subject, look(lead.state, words), verdict, figure, caption, remarks, facts)
 
 
 def doubts(report: Report, words: Words) -> list[str]:
@@ -44,10 +36,10 @@ def doubts(report: Report, words: Words) -> list[str]:
     return [words(f"headline.{sign}", records=records, usual=usual) for sign in report.verdict.warning_signs]
 
 
-def _subject(report: Report, watched: list[Watched], lead: Watched, words: Words) -> str:
+def _subject(report: Report, lead: Watched, words: Words) -> str:
     """The verdict and its figure, then whatever else has moved. The line's count is always there, if it has one."""
-    line = watched[0]
-    also = [] if line.state == "broken" else _also(report, watched, lead, words)
+    line = report.watched[0]
+    also = [] if line.state == "broken" else _also(report, lead, words)
     if len(also) > MOST_ALSO_IN_SUBJECT:
         also[MOST_ALSO_IN_SUBJECT:] = [words("subject.more", count=len(also) - MOST_ALSO_IN_SUBJECT)]
     figures = [_in_subject(each, words) for each in ([line] if lead is line else [lead, line])]
@@ -66,8 +58,8 @@ def _in_subject(each: Watched, words: Words) -> str:
     return text
 
 
-def _also(report: Report, watched: list[Watched], lead: Watched, words: Words) -> list[str]:
-    moved = sorted((each for each in watched[1:] if each.urgency and each is not lead), key=lambda each: -each.urgency)
+def _also(report: Report, lead: Watched, words: Words) -> list[str]:
+    moved = [each for each in report.by_urgency if each.field and each.urgency and each is not lead]
     also = [words("subject.also", name=each.name, word=words(f"word.{each.state}").lower()) for each in moved]
     if report.last.unread_since and lead.state != "unread":
         also.append(words("word.unread").lower())
@@ -99,16 +91,15 @@ def _remarks(report: Report, lead: Watched, words: Words) -> list[str]:
     if last.faults:
         is_in_news = any(alert.kind == "scorer" and alert.week == last.week for alert in lead.news)
         return [] if is_in_news else [fault_message(last.faults[0], words)]
-    remarks = []
     if lead.field is None and lead.figure == "line_changed":
-        remarks.append(words("headline.why_line_changed", alone=words.count(last.rate_of("corrected"))))
-    elif last.moved not in (None, lead.figure):
-        remarks.append(words("headline.moved_with_other_edits", rate=last.rate_of("line_changed")))
-    return remarks
+        return [words("headline.why_line_changed", alone=words.count(last.rate_of("corrected")))]
+    if last.moved not in (None, lead.figure):
+        return [words("headline.moved_with_other_edits", rate=last.rate_of("line_changed"))]
+    return []
 
 
 def _facts(report: Report, lead: Watched, words: Words) -> list[str]:
-    last, usual = report.last, lead.verdict.usual_rate
+    last, usual = report.last, lead.baseline
     facts = [words("headline.interval", interval=words.interval(lead.rate))]
     if not last.measurement.settled and not last.measurement.feed_stopped:
         final = (last.week + 1).monday + report.config.history.horizon
@@ -118,7 +109,7 @@ def _facts(report: Report, lead: Watched, words: Words) -> list[str]:
     if lead.figure == "corrected":
         facts.append(words("headline.line_changed", count=last.figures.line_changed, of=last.figures.records))
     has_fallen = any(alert.kind == "rate_down" or (alert.kind == "segment" and alert.is_fall) for alert in report.news)
-    has_fallen |= any(each.state in ("lower", "withheld") for each in everything_watched(report))
+    has_fallen |= any(each.state in ("lower", "withheld") for each in report.watched)
     if (has_fallen or last.unread_since) and lead.state != "unread":
         facts += review_sentences(report, words)
     return facts
@@ -128,7 +119,7 @@ def _correction(report: Report, words: Words) -> list[str]:
     if not (first := report.corrects):
         return []
     last = report.last
-    was = as_told(first, last.headline)
+    was = first.rate_of(last.headline)
     was, rate = (was, last.rate) if was else (first.rate, last.rate_of("corrected"))
     now = words("headline.broken") if last.faults else words.count(rate)
     return [words(f"headline.corrects{'_broken' * first.broken}", first=words.count(was), now=now)]

@@ -11,7 +11,7 @@ from monitor.render.breakdowns import what_people_did
 from monitor.render.notices import notice
 from monitor.render.page import Notice
 from monitor.render.report import Report
-from monitor.render.watched import Watched, leading
+from monitor.render.watched import Watched
 from monitor.render.words import UNPRINTABLE, Words, label
 from monitor.weeks import Week
 
@@ -20,17 +20,17 @@ LONGEST_SEGMENT_TO_PASTE = 300
 MOST_URGENT_FIRST = ("scorer", "review", "rate_up", "segment", "saving", "rate_down", "rate_back", "rule_mix")
 
 
-def news(report: Report, watched: Sequence[Watched], words: Words) -> list[Notice]:
+def news(report: Report, words: Words) -> list[Notice]:
     """The new alerts, the most urgent first, and the changes that go on. What the headline is about comes first."""
     if report.period:
         return _in_hindsight(report, report.period, words)
-    alerts, lead = _in_order(report.news), leading(watched)
+    alerts, lead = _in_order(report.news), report.lead
     told = [
         in_context(_told(report, alert, alerts[:place], words), alert, report, lead.field is None)
         for place, alert in enumerate(alerts)
     ]
     given = {advice for item in told for advice in item.advice}
-    for each in sorted(watched, key=lambda each: -each.urgency)[:MOST_EXPLAINED]:
+    for each in report.by_urgency[:MOST_EXPLAINED]:
         if item := _continuing(report, each, words):
             item = replace(item, advice=[advice for advice in item.advice if advice not in given])
             given.update(item.advice)
@@ -62,17 +62,13 @@ def _in_order(alerts: Sequence[Alert]) -> list[Alert]:
     return sorted(alerts, key=lambda alert: (MOST_URGENT_FIRST.index(alert.kind), -alert.week.monday.toordinal()))
 
 
-def in_context(told: Notice, alert: Alert, report: Report, is_line_understood: bool = False) -> Notice:
-    """Add the alert's subject and date, where they differ from the headline's."""
+def in_context(told: Notice, alert: Alert, report: Report, line_leads: bool = False) -> Notice:
+    """Say that the alert is about the line, or about an earlier week, if the headline is not."""
     words, text = report.words, told.text
     if alert.kind == "scorer":
         return told
-    if (
-        alert.field is None
-        and alert.kind not in ("review", "rule_mix")
-        and report.config.fields
-        and not is_line_understood
-    ):
+    is_about_line = alert.field is None and alert.kind not in ("review", "rule_mix")
+    if is_about_line and report.config.fields and not line_leads:
         text = words("news.about", name=label(words.line), alert=text)
     if alert.week != report.last.week:
         text = words("news.as_of", day=words.day(alert.week.sunday), alert=text)
@@ -93,7 +89,7 @@ def _in_hindsight(report: Report, period: Period, words: Words) -> list[Notice]:
 
 
 def _told(report: Report, alert: Alert, before: Sequence[Alert], words: Words) -> Notice:
-    """An alert with its advice, less the config lines that an alert `before` it has given."""
+    """An alert as it stands after those `before` it. Only the first few get advice, and no advice is repeated."""
     if len(before) >= MOST_EXPLAINED:
         return replace(notice(report, alert, words), advice=[])
     given = {paste for earlier in before for _, paste in notice(report, earlier, words).advice if paste}
@@ -123,6 +119,7 @@ def _listing(alert: Alert, until: Week, words: Words) -> tuple[str, str]:
 
 
 def _continuing(report: Report, each: Watched, words: Words) -> Notice | None:
+    """A reminder of unread drafts or of a rise, in a week that raised no new alert about it."""
     reviews = [alert for alert in each.verdict.alerts if alert.kind == "review"]
     if each.state == "unread" and reviews and reviews[-1] not in report.news:
         return _explained(report, reviews[-1], words)

@@ -17,10 +17,10 @@ TONES: dict[str, Tone] = {"rate_back": "neutral", "rule_mix": "neutral", "saving
 
 def notice(report: Report, alert: Alert, words: Words) -> Notice:
     tone = TONES.get(alert.kind, "better" if alert.is_fall else "worse")
-    return Notice(tone, alert_text(alert, words, report.releases), advice(alert, words))
+    return Notice(tone, _text(alert, words, report.releases), advice(alert, words))
 
 
-def alert_text(alert: Alert, words: Words, releases: Sequence[Release] = ()) -> str:
+def _text(alert: Alert, words: Words, releases: Sequence[Release]) -> str:
     day = words.day(alert.since.monday)
     if alert.kind == "scorer":
         key = "alert.scorer" if alert.field is None else "alert.scorer_of_field"
@@ -33,7 +33,7 @@ def alert_text(alert: Alert, words: Words, releases: Sequence[Release] = ()) -> 
         day=day,
         since=with_releases(alert.since, around(alert.since, releases, alert), words),
         name=words.site(alert.subject) if alert.kind == "segment" else label(alert.subject),
-        what=_what_is_counted(alert.field, alert.figure, words),
+        what=words(f"counted.{'field' if alert.field else alert.figure}", field=label(alert.field or "")),
         before=alert.before,
         after=alert.after,
         changed_before=changed_before,
@@ -70,10 +70,6 @@ def fault_message(fault: Fault, words: Words) -> str:
 
 def fault_hint(fault: Fault, words: Words) -> str:
     return words(f"fault.{fault.name}.hint")
-
-
-def _what_is_counted(field: str | None, figure: str, words: Words) -> str:
-    return words(f"counted.{figure}") if field is None else words("counted.field", field=label(field))
 
 
 def with_releases(since: Week, releases: Sequence[Release], words: Words, style: str = "day") -> str:

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from monitor.rates import Rate
+from monitor.render.words import Words, percent
+
 Tone = Literal["worse", "better", "neutral", "broken"]
 
 
@@ -13,6 +16,18 @@ class Cell:
 
     def __str__(self) -> str:
         return f"{self.text} ({', '.join(self.detail.splitlines())})" if self.detail else self.text
+
+
+BLANK = Cell("–")
+
+
+def share_cell(rate: Rate, words: Words) -> Cell:
+    return Cell(percent(rate.value), words.count(rate)) if rate.of else BLANK
+
+
+def rate_cell(rate: Rate, words: Words) -> Cell:
+    """The rate, its counts and its interval in one cell."""
+    return Cell(percent(rate.value), f"{words.count(rate)}\n{words.interval(rate)}") if rate.of else BLANK
 
 
 @dataclass(frozen=True)

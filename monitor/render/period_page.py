@@ -11,7 +11,7 @@ from monitor.render.notices import notice
 from monitor.render.page import Cell, Headline, Look, TextTable, Tone
 from monitor.render.report import Report
 from monitor.render.review import review_sentences
-from monitor.render.watched import UNJUDGED, Watched, everything_watched, look
+from monitor.render.watched import UNJUDGED, Watched, look
 from monitor.render.words import Words, label, percent
 
 MOST_CARDS, MOST_INCIDENTS_PRINTED, MOST_NAMED = 6, 8, 3
@@ -30,8 +30,8 @@ class PeriodPage:
     """How many of the line and the fields get a chart. The rest get a line in `others`."""
     others: list[tuple[str, Look, str]]
     incidents: TextTable
-    """The costliest first, where there are too many to print."""
-    unprinted: str
+    unprinted: int
+    """How many incidents do not fit the printed page."""
     remarks: list[str]
     review: list[str]
 
@@ -71,38 +71,26 @@ def period_headline(report: Report, period: Period, words: Words) -> Headline:
     )
 
 
-def period_page(report: Report, period: Period, watched: Sequence[Watched], words: Words) -> PeriodPage:
-    cards = len(watched) if len(watched) <= MOST_CARDS else 1
-    others = [
-        (each.name, own_look(period, each, words), _in_brief(period.changes[each.field], words))
-        for each in watched[cards:]
+def period_page(report: Report, period: Period, words: Words) -> PeriodPage:
+    cards = len(report.watched) if len(report.watched) <= MOST_CARDS else 1
+    others = [(each.name, own_look(period, each, words), _in_brief(each, words)) for each in report.watched[cards:]]
+    alerts = [alert for alert in report.alerts if alert.kind in ("review", "saving", "rate_down")]
+    remarks = [
+        *([] if period.incidents else [words("period.no_incidents")]),
+        *(in_context(notice(report, alert, words), alert, report).text for alert in alerts[-MOST_NAMED:]),
     ]
-    incidents, unprinted = period.incidents, max(len(period.incidents) - MOST_INCIDENTS_PRINTED, 0)
-    if unprinted:
+    unprinted = max(len(period.incidents) - MOST_INCIDENTS_PRINTED, 0)
+    table, review = incident_table(report, period, words), review_sentences(report, words)
+    return PeriodPage(cards, others, table, unprinted, remarks, review)
+
+
+def incident_table(report: Report, period: Period, words: Words) -> TextTable:
+    """The earliest first or, where there are too many to print, the costliest."""
+    incidents = period.incidents
+    if len(incidents) > MOST_INCIDENTS_PRINTED:
         incidents = sorted(incidents, key=lambda incident: -incident.extra)
     headings = [words(f"period.{column}") for column in ("what", "began", "length", "cause", "rate", "extra")]
-    names = {each.field: each.name for each in watched}
-    table = TextTable(headings, [_row(report, period, incident, names, words) for incident in incidents])
-    others_told = [alert for alert in report.alerts if alert.kind in ("review", "saving", "rate_down")]
-    remarks = [
-        *([] if incidents else [words("period.no_incidents")]),
-        *(in_context(notice(report, alert, words), alert, report).text for alert in others_told[-MOST_NAMED:]),
-    ]
-    return PeriodPage(
-        cards,
-        others,
-        table,
-        words("period.unprinted", count=unprinted) if unprinted else "",
-        remarks,
-        review_sentences(report, words),
-    )
-
-
-def incident_sentences(report: Report, period: Period, words: Words) -> list[str]:
-    """The table of incidents as sentences, for the terminal."""
-    table = period_page(report, period, everything_watched(report), words).incidents
-    named = ([f"{heading}: {cell}" for heading, cell in zip(table.headings, row, strict=True)] for row in table.rows)
-    return [words("subject.separator").join(cells) for cells in named]
+    return TextTable(headings, [_row(report, period, incident, words) for incident in incidents])
 
 
 def _look(change: Change, incidents: Sequence[Incident], words: Words, key: str) -> Look:
@@ -118,12 +106,12 @@ def own_look(period: Period, each: Watched, words: Words) -> Look:
     return _look(period.changes[each.field], incidents, words, "trend")
 
 
-def _in_brief(change: Change, words: Words) -> str:
-    now = words.share(change.rate)
-    return words("period.against", now=now, before=change.previous) if change.previous.of else now
+def _in_brief(each: Watched, words: Words) -> str:
+    now = words.share(each.rate)
+    return words("period.against", now=now, before=each.baseline) if each.baseline else now
 
 
-def _row(report: Report, period: Period, incident: Incident, names: dict[str | None, str], words: Words) -> list[Cell]:
+def _row(report: Report, period: Period, incident: Incident, words: Words) -> list[Cell]:
     alert = incident.alert
     causes = [("release", release.name) for release in around(incident.since, report.releases, alert)[:MOST_NAMED]]
     if incident.segment is None:
@@ -134,7 +122,7 @@ def _row(report: Report, period: Period, incident: Incident, names: dict[str | N
     named += [words("period.one_clinician")] * alert.one_clinician
     weeks = words("period.weeks", count=incident.until.since(incident.since) + 1)
     return [
-        Cell(names[incident.field]),
+        Cell(label(incident.field or words.line)),
         Cell(words.day(incident.since.monday, "short")),
         Cell(weeks, words(f"period.{incident.ending}")),
         Cell(words.listed(named) or words("period.no_cause")),
@@ -145,13 +133,12 @@ def _row(report: Report, period: Period, incident: Incident, names: dict[str | N
 
 def _broken(report: Report, words: Words) -> Iterator[str]:
     """Which weeks were left out, and why. A field's broken week is named only if the line's was sound."""
-    watched = everything_watched(report)
     general = {judged.week for judged in report.weeks if judged.faults}
     left_out = {
         words("period.broken_weeks"): sorted(general),
         words("period.excluded_weeks"): [each.week for each in report.weeks if each.excluded and not each.faults],
     }
-    for each in watched[1:]:
+    for each in report.watched[1:]:
         weeks = [judged.week for judged in each.weeks if judged.faults and judged.week not in general]
         left_out[words("period.broken_field", name=each.name)] = weeks
     for why, weeks in [(why, weeks) for why, weeks in left_out.items() if weeks][:MOST_NAMED]:

@@ -106,20 +106,20 @@ def weekly_chart(
     calendar: Calendar,
     dots: dict[Week, Dot],
     words: Words,
-    baseline: float | None = None,
+    baseline: Rate | None = None,
     name: Callable[[float], str] = "{:.0%}".format,
 ) -> WeeklyChart:
     """The axis fits the sound weeks, so that a broken or pale one cannot flatten them."""
     sound = [dot for dot in dots.values() if dot.tone != "broken"]
     telling = [dot for dot in sound if not dot.is_pale] or sound
-    axis = Axis.reaching(max([baseline or 0, *(dot.high for dot in telling)]), name)
+    axis = Axis.reaching(max([baseline.value if baseline else 0, *(dot.high for dot in telling)]), name)
     return WeeklyChart(
         description,
         [(calendar.middle(week), dot.on(axis)) for week, dot in dots.items()],
         calendar.pitch,
         axis.ticks,
         calendar.ticks(words),
-        None if baseline is None else axis.at(baseline),
+        axis.at(baseline.value) if baseline else None,
     )
 
 

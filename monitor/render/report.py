@@ -13,7 +13,8 @@ from monitor.judge.releases import Release, gone_out
 from monitor.ledger.reported import Reported
 from monitor.measure.rewrites import Rewrites
 from monitor.rates import Rate
-from monitor.render.words import Words
+from monitor.render.watched import Watched
+from monitor.render.words import Words, label
 from monitor.source.guard import Proof
 from monitor.weeks import Week
 
@@ -37,8 +38,9 @@ class Report:
     restated: dict[Week, Rate] = field(default_factory=dict)
     """What each week was at the previous email, for the closed weeks that have changed since."""
     is_redefined: bool = False
-    """They changed through an upgrade or new settings, and not through late rows."""
+    """The restated weeks changed through an upgrade or new settings, and not through late rows."""
     is_fresh_ledger: bool = False
+    """The ledger is new, though there have been earlier runs."""
     older: frozenset[Week] = frozenset()
     """Weeks that exist only under an older definition."""
     period: Period | None = None
@@ -46,6 +48,7 @@ class Report:
     told: dict[Week, Reported] = field(default_factory=dict)
     """Each week's figure, as the earlier emails last gave it."""
     corrects: Reported | None = None
+    """With --resend, what the first email said of this week."""
     rewrites: Rewrites | None = None
     is_synthetic: bool = False
 
@@ -62,6 +65,30 @@ class Report:
         """Dates carry their year where the weeks span so long that a month could come twice."""
         return Words(self.config, with_years=self.last.week.since(self.weeks[0].week) >= WEEKS_WITHOUT_YEARS)
 
+    @cached_property
+    def watched(self) -> list[Watched]:
+        """The line, and then the fields in the config's order."""
+
+        def one(field: str | None, own: Verdict, weeks: list[Judged]) -> Watched:
+            last = own.at(self.last.week) if field else self.last
+            news = [alert for alert in self.news if alert.field == field]
+            change = self.period.changes[field] if self.period else None
+            return Watched(field, label(field or self.words.line), own, weeks, last, news, change)
+
+        watched = [one(None, self.verdict, self.weeks)]
+        for name, own in self.verdict.fields.items():
+            watched.append(one(name, own, [each for each in own.weeks if each.week >= self.weeks[0].week]))
+        return watched
+
+    @property
+    def by_urgency(self) -> list[Watched]:
+        return sorted(self.watched, key=lambda each: -each.urgency)
+
+    @property
+    def lead(self) -> Watched:
+        """What the headline is about: the line, unless it is sound and a field has moved more urgently."""
+        return self.watched[0] if self.watched[0].state == "broken" else self.by_urgency[0]
+
     @property
     def alerts(self) -> list[Alert]:
         return [alert for alert in self.verdict.alerts if alert.week >= self.weeks[0].week]
@@ -75,22 +102,3 @@ class Report:
     @cached_property
     def releases(self) -> list[Release]:
         return gone_out(self.verdict.weeks, self.config)
-
-    @property
-    def previous(self) -> Week:
-        """The week of the report before this one."""
-        return max((week for week in self.told if week < self.last.week), default=self.last.week - 1)
-
-    @property
-    def missed(self) -> list[Judged]:
-        return [judged for judged in self.verdict.weeks[:-1] if judged.week > self.previous]
-
-    @property
-    def now_final(self) -> list[Judged]:
-        """Weeks that were provisional in the report before this one."""
-        oldest = self.previous - self.config.history.weeks_to_settle
-        return [
-            judged
-            for judged in self.verdict.weeks[:-1]
-            if oldest < judged.week <= self.previous and judged.measurement.settled and judged.is_sound
-        ]

@@ -34,7 +34,7 @@ def review_part(report: Report, words: Words) -> Part | None:
         _look(review.untouched, words),
         percent(share.value),
         words("review.caption", count=words.count(share), dates=words.dates(later[0].week, later[-1].week)),
-        weekly_chart(sentence, calendar, shares, words, untouched(review.earlier).value if review.earlier else None),
+        weekly_chart(sentence, calendar, shares, words, untouched(review.earlier) if review.earlier else None),
         [sentence, words("review.quick", rate=quick)],
     )
     medians = [(judged, seconds) for judged in weeks if (seconds := median(first_saves([judged])))]

@@ -5,8 +5,7 @@ from typing import Any
 from monitor.judge.trend import Shape, course, is_nearly_always
 from monitor.measure.rewrites import LINE, UNLISTED, Rewrites
 from monitor.rates import Rate
-from monitor.render.cells import BLANK, rate_cell
-from monitor.render.page import Cell, Section, TextTable
+from monitor.render.page import BLANK, Cell, Section, TextTable, rate_cell
 from monitor.render.plots import Part, Row, bar_chart
 from monitor.render.words import Words, label
 from monitor.weeks import Week

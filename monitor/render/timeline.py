@@ -8,7 +8,6 @@ from typing import NamedTuple
 from monitor.judge.alerts import Figure
 from monitor.judge.judged import Judged
 from monitor.judge.period import incidents
-from monitor.rates import Rate
 from monitor.render.page import Tone
 from monitor.render.plots import Calendar, Dot, Tick, WeeklyChart, weekly_chart
 from monitor.render.report import Report
@@ -31,9 +30,8 @@ def marks(report: Report, most: int = MOST_MARKS) -> list[Mark]:
     found = [(release.day, "release", release.name) for release in report.releases]
     for event in report.config.events:
         if event.kind != "release":
-            found.append(
-                (event.week.monday, event.kind, f"({event.field}) {event.note}" if event.field else event.note)
-            )
+            note = f"({event.field}) {event.note}" if event.field else event.note
+            found.append((event.week.monday, event.kind, note))
     shown = sorted(mark for mark in found if report.weeks[0].week <= Week.of(mark[0]) <= report.last.week)[-most:]
     weeks = sorted({Week.of(day) for day, _, _ in shown})
     return [Mark(weeks.index(Week.of(day)) + 1, day, kind, note) for day, kind, note in shown]
@@ -46,18 +44,15 @@ def timelines(report: Report, watched: Sequence[Watched], marked: Sequence[Mark]
     older = [judged.week for judged in report.weeks if judged.week in report.older]
     charts = []
     for each in watched:
-        figure, baseline = _figure_and_baseline(report, each)
         own = [rise for rise in rises if rise.field == each.field]
         tones = _falls(each)
         tones |= {week: "worse" for rise in own if rise.overall for week in rise.since.through(rise.until)}
         dots = {
-            judged.week: _dot(report, judged, figure, tones.get(judged.week, "neutral"), words)
+            judged.week: _dot(report, judged, each.figure, tones.get(judged.week, "neutral"), words)
             for judged in each.weeks
-            if judged.faults or judged.rate_of(figure).of
+            if judged.faults or judged.rate_of(each.figure).of
         }
-        chart = weekly_chart(
-            _description(each, figure, words), calendar, dots, words, baseline.value if baseline else None
-        )
+        chart = weekly_chart(_description(each, words), calendar, dots, words, each.baseline)
         bands = [(calendar.edge(max(rise.since, calendar.first)), calendar.edge(rise.until + 1)) for rise in own]
         redefined_at = calendar.edge(older[-1] + 1) if older and each.field is None else None
         charts.append(replace(chart, marks=ticks, redefined_at=redefined_at, bands=bands if report.period else []))
@@ -86,13 +81,6 @@ def mark_key(marked: Sequence[Mark], words: Words) -> list[str]:
     ]
 
 
-def _figure_and_baseline(report: Report, each: Watched) -> tuple[Figure, Rate | None]:
-    if report.period:
-        change = report.period.changes[each.field]
-        return change.figure, change.previous if change.previous.of else None
-    return each.figure, each.verdict.usual_rate
-
-
 def _falls(each: Watched) -> dict[Week, Tone]:
     """A fall is coloured from the week in which it began, though it was confirmed only later."""
     lower = {judged.since: judged.week for judged in each.weeks if judged.status == "lower" and judged.since}
@@ -108,8 +96,8 @@ def _dot(report: Report, judged: Judged, figure: Figure, tone: Tone, words: Word
     return replace(dot, is_pale=is_pale, is_hollow=not judged.measurement.settled)
 
 
-def _description(each: Watched, figure: Figure, words: Words) -> str:
-    rates = [judged.rate_of(figure) for judged in each.weeks if judged.is_sound]
+def _description(each: Watched, words: Words) -> str:
+    rates = [judged.rate_of(each.figure) for judged in each.weeks if judged.is_sound]
     shares = [rate.value for rate in rates if rate.of]
     if not shares:
         return words("chart.empty", name=each.name)

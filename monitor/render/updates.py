@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from monitor.judge.period import sound_weeks
 from monitor.render.report import Report
-from monitor.render.watched import as_told, everything_watched, leading, look, state_of
+from monitor.render.watched import look, state_of
 from monitor.render.words import Words, label
+from monitor.weeks import Week
 
 MOST_WEEKS_LISTED = 13
 
@@ -20,10 +22,11 @@ def updates(report: Report, words: Words, *, in_full: bool) -> list[str]:
         lines.append(words("updates.pruned", count=len(pruned), dates=words.dates(pruned[0], pruned[-1])))
     if report.period:
         return lines
-    final, lead = list(_now_final(report, words, in_full)), leading(everything_watched(report))
-    if lead.field is not None:
+    previous = max((week for week in report.told if week < report.last.week), default=report.last.week - 1)
+    final = list(_now_final(report, previous, words, in_full))
+    if report.lead.field is not None:
         final = [words("updates.about", update=update, name=label(words.line)) for update in final]
-    return [*lines, *_restated(report, words), *final, *_missed(report, words)]
+    return [*lines, *_restated(report, words), *final, *_missed(report, previous, words)]
 
 
 def _restated(report: Report, words: Words) -> Iterator[str]:
@@ -36,13 +39,14 @@ def _restated(report: Report, words: Words) -> Iterator[str]:
             yield words(f"updates.{key}", dates=words.dates(week), count=now, first=words.count(was))
 
 
-def _now_final(report: Report, words: Words, in_full: bool) -> Iterator[str]:
-    for judged in report.now_final:
-        if judged.week in report.restated:
+def _now_final(report: Report, previous: Week, words: Words, in_full: bool) -> Iterator[str]:
+    """The weeks that were provisional in the previous report, and are settled now."""
+    for judged in sound_weeks(report.verdict, previous + 1 - report.config.history.weeks_to_settle, previous):
+        if judged.week in report.restated or not judged.measurement.settled:
             continue
         final, dates = judged.rate_of(report.last.headline), words.dates(judged.week)
         told = report.told.get(judged.week)
-        first = as_told(told, report.last.headline) if told else None
+        first = told.rate_of(report.last.headline) if told else None
         if first and first != final:
             was = first.count if first.of == final.of else words.count(first)
             yield words("updates.final_and_first", dates=dates, count=words.count(final), first=was)
@@ -50,9 +54,9 @@ def _now_final(report: Report, words: Words, in_full: bool) -> Iterator[str]:
             yield words("updates.final", dates=dates, count=words.count(final))
 
 
-def _missed(report: Report, words: Words) -> Iterator[str]:
-    if report.told and report.missed:
-        yield words("updates.missed", count=len(report.missed))
-        for judged in report.missed[-2 * MOST_WEEKS_LISTED :]:
+def _missed(report: Report, previous: Week, words: Words) -> Iterator[str]:
+    if report.told and (missed := [judged for judged in report.verdict.weeks[:-1] if judged.week > previous]):
+        yield words("updates.missed", count=len(missed))
+        for judged in missed[-2 * MOST_WEEKS_LISTED :]:
             figure = words.share(judged.rate) if judged.rate.of and not judged.faults else ""
             yield f"{words.dates(judged.week)}: {figure} {look(state_of(judged), words)}"

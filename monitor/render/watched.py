@@ -1,15 +1,13 @@
-"""The line and each field as the report shows them, and which of them leads."""
+"""The line and each field as the report shows them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from monitor.judge.alerts import Alert, Figure
 from monitor.judge.judged import Judged, Verdict
-from monitor.ledger.reported import Reported
+from monitor.judge.period import Change
 from monitor.rates import Rate
 from monitor.render.page import Look, Tone
-from monitor.render.report import Report
-from monitor.render.words import Words, label
+from monitor.render.words import Words
 
 LOOKS: dict[str, tuple[Tone, str]] = {
     "broken": ("broken", "✕"),
@@ -37,15 +35,27 @@ class Watched:
     last: Judged | None
     """The reported week, unless that was measured without this field."""
     news: list[Alert]
+    change: Change | None
+    """Its figures over the period, in a report on a period."""
 
     @property
     def figure(self) -> Figure:
+        if self.change:
+            return self.change.figure
         return self.last.headline if self.last else "line_changed"
 
     @property
     def rate(self) -> Rate:
         """Empty for a broken week, whose figure is never shown as a result."""
+        if self.change:
+            return self.change.rate
         return self.last.rate if self.last and not self.last.faults else Rate()
+
+    @property
+    def baseline(self) -> Rate | None:
+        if self.change:
+            return self.change.previous if self.change.previous.of else None
+        return self.verdict.usual_rate
 
     @property
     def state(self) -> str:
@@ -80,28 +90,5 @@ def state_of(judged: Judged) -> str:
     return "looks_fixed" if judged.looks_fixed else "withheld" if judged.withheld else judged.status
 
 
-def as_told(told: Reported, figure: Figure) -> Rate | None:
-    """What an earlier email gave for the line, if the ledger has kept that figure."""
-    return told.rate if figure == "corrected" else told.line_changed
-
-
 def look(state: str, words: Words) -> Look:
     return Look(*LOOKS.get(state, UNJUDGED), words(f"word.{state}"))
-
-
-def everything_watched(report: Report) -> list[Watched]:
-    """The line, and then the fields in the config's order."""
-
-    def news(field: str | None) -> list[Alert]:
-        return [alert for alert in report.news if alert.field == field]
-
-    watched = [Watched(None, label(report.words.line), report.verdict, report.weeks, report.last, news(None))]
-    for field, own in report.verdict.fields.items():
-        weeks = [judged for judged in own.weeks if report.weeks[0].week <= judged.week <= report.last.week]
-        watched.append(Watched(field, label(field), own, weeks, own.at(report.last.week), news(field)))
-    return watched
-
-
-def leading(watched: Sequence[Watched]) -> Watched:
-    """What the headline is about: the line, unless it is sound and a field has moved more urgently."""
-    return watched[0] if watched[0].state == "broken" else max(watched, key=lambda each: each.urgency)

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from monitor.judge.judged import Judged
 from monitor.rates import Rate
-from monitor.render.cells import BLANK, rate_cell, share_cell
-from monitor.render.page import Cell, TextTable
+from monitor.render.page import BLANK, Cell, TextTable, rate_cell, share_cell
 from monitor.render.report import Report
 from monitor.render.watched import Watched, look, state_of
 from monitor.render.words import Words

@@ -26,7 +26,7 @@ def wording(language: str) -> dict[str, Any]:
 
 
 class Words(Formatter):
-    """`words("status.higher", since=...)` fills in a sentence.
+    """`words("verdict.higher", since=...)` fills in a sentence.
 
     A `Rate` is written with its denominator, and `{n:week}` gives "1 week" or "2 weeks".
     """
@@ -55,12 +55,12 @@ class Words(Formatter):
 
     def share(self, rate: Rate) -> str:
         """9.6% (15 of 157)"""
-        return (
-            self("number.share", percent=percent(rate.value), count=self.count(rate)) if rate.of else self.count(rate)
-        )
+        count = self.count(rate)
+        return self("number.share", percent=percent(rate.value), count=count) if rate.of else count
 
     def percent(self, rate: Rate) -> str:
-        return percent(rate.value)
+        """9.6%, or nothing if there are no records."""
+        return percent(rate.value) if rate.of else ""
 
     def interval(self, rate: Rate, bounds: tuple[float, float] | None = None) -> str:
         low, high = bounds or rate.interval()
@@ -70,16 +70,20 @@ class Words(Formatter):
         """9.6% (15 of 157), 95% interval 5.9% to 15.2%"""
         return self("number.with_interval", rate=rate, interval=self.interval(rate, bounds))
 
+    def name(self, by: str, name: str) -> str:
+        """The name of a rule, segment, release or kind of correction."""
+        return self(f"kind.{name}") if by == "kind" else label(name)
+
     def source(self, by: str, name: str) -> str:
-        """A rule, segment, release or kind that a change comes from."""
-        return self(f"source.{by}", name=self(f"kind.{name}") if by == "kind" else label(name))
+        """the rule agreed_last"""
+        return self(f"source.{by}", name=self.name(by, name))
 
     def site(self, name: str) -> str:
         """A segment's name in a sentence. Records whose segment is NULL are stored under "none"."""
         return self("source.no_site") if name == NONE else label(name)
 
     def wait(self, seconds: int) -> str:
-        """The upper end of a step of the time to a first save."""
+        """≤ 5 minutes. Times to a first save are kept in steps, so only an upper bound is known."""
         if seconds < 120:
             time = self("number.seconds", n=seconds)
         else:

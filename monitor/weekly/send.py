@@ -34,7 +34,7 @@ def report_messages(report: Report, purpose: str) -> Iterator[Message]:
         yield from _emails(config, week, purpose, letter, by_mailbox(config.email.to), report.clock)
     if config.webhook and report.chat_news:
         alerts = [alert_as_json(report, alert) for alert in report.chat_news]
-        body = webhook.webhook_body(config.webhook.format, headline(report, report.words).subject, alerts)
+        body = webhook.webhook_body(config.webhook.format, headline(report).subject, alerts)
         yield Message(week, purpose, "webhook", "", body, _route(config, "webhook"))
 
 

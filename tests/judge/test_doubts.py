@@ -142,4 +142,4 @@ def test_a_repaired_week_looks_fixed_and_is_held_against_the_earlier_level():
     assert not judged(higher).weeks[-1].looks_fixed
     verdict = judged([*higher, 8], provisional=1)
     last, usual = verdict.weeks[-1], Rate(sum(QUIET), 8 * 157)
-    assert (last.status, last.looks_fixed, last.baseline, verdict.usual_rate) == ("higher", True, usual, usual)
+    assert (last.status, last.looks_fixed, verdict.usual_rate) == ("higher", True, usual)

@@ -8,6 +8,7 @@ import pytest
 from monitor.figures import Cells, FieldFigures, Review, total
 from monitor.judge.causes import main_cause
 from monitor.judge.comparison import compare
+from monitor.judge.habits import site_intervals
 from monitor.judge.sides import Side
 from tests.judge.clinics import AUTOSAVE, Clinic, steady, step
 from tests.judge.weeks import FIRST, PLAIN, QUIET, event, judged, statuses, week
@@ -131,7 +132,8 @@ def test_weeks_stored_by_the_first_release_are_still_a_segments_baseline():
 
 def test_intervals_between_segments_widen_where_clinicians_differ():
     def width(weeks):
-        return sum(high - low for low, high in judged(weeks).segment_intervals.values())
+        intervals = site_intervals(total(weeks).segment_rates, weeks, "corrected", None)
+        return sum(high - low for low, high in intervals.values())
 
     weeks = simulated(13, habits=0.8, rate=steady(0.15))
     assert width(weeks) > 2 * width([replace(each, clinicians={}) for each in weeks])

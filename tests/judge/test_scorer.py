@@ -155,9 +155,9 @@ def test_a_stamp_in_every_save_is_a_fault_but_people_who_edit_nearly_every_note_
 
 def test_only_checks_that_had_something_to_compare_with_have_passed():
     first, *_, last = judged([week(count, review=Review(157, 100)) for count in QUIET]).weeks
-    assert (first.baseline, "line_never_found" in first.passed) == (None, True)
+    assert "line_never_found" in first.passed
     assert {"order_of_magnitude", "line_found_less", "saves_stopped", "history_stopped"} <= set(first.not_run)
-    assert (last.not_run, last.baseline) == ((), Rate(sum(QUIET[:-1]), 7 * 157))
+    assert last.not_run == ()
     assert "stamp_in_line" in judged([7]).weeks[0].not_run, "a week stored without that count"
 
 

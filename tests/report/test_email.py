@@ -185,5 +185,5 @@ def test_the_line_and_a_field_each_get_their_own_config_lines():
     ("story", "said"), [("quiet", "8 of 161 (first reported as 1)"), ("one_save", "15 of 161 (first reported as 12)")]
 )
 def test_last_weeks_final_count_is_that_of_the_headline(story, said):
-    told = Reported(LAST - 1, LAST - 1, LAST.start(UTC), Rate(1, 161), Rate(12, 161), broken=False, settled=False)
+    told = Reported(LAST - 1, LAST - 1, LAST.start(UTC), Rate(1, 161), Rate(12, 161), broken=False)
     assert f"21 to 27 Sep is now final: {said}" in email_of(STORIES[story], told={LAST - 1: told}).text

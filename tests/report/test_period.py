@@ -1,7 +1,16 @@
 """A period as a whole, and its incidents."""
 
+from dataclasses import replace
+
+from numpy.random import default_rng
+
+from monitor.judge.period import period
+from monitor.judge.verdict import judge
+from monitor.render.breakdowns import breakdowns
 from monitor.render.full_report import full_report
 from monitor.render.headline import headline
+from tests.judge.clinics import Clinic, steady
+from tests.judge.weeks import FIRST, config, measured
 from tests.report.stories import FIELDS, LAST, RISEN, STORIES, Counts, quiet, report_of, visible
 
 
@@ -17,7 +26,7 @@ def incidents(weeks, **options):
 
 def test_a_quarter_is_headed_by_its_incident_and_not_by_its_last_week():
     report = quarter(STORIES["quarter"])
-    assert headline(report, report.words).subject.startswith("1 incident: next-appointment line")
+    assert headline(report).subject.startswith("1 incident: next-appointment line")
     said = visible(full_report(report))
     for phrase in (
         "3 weeks now over",
@@ -27,6 +36,19 @@ def test_a_quarter_is_headed_by_its_incident_and_not_by_its_last_week():
         "The period before",
     ):
         assert phrase in said
+
+
+def test_a_periods_site_intervals_allow_for_clinicians_as_a_weeks_do():
+    figures = Clinic(4, 100, habits=0.8, rate=steady(0.15)).weeks(default_rng(1), 26)
+
+    def site_bars(weeks):
+        verdict = judge(measured(weeks), config(segment="site"))
+        whole = period(verdict, FIRST, FIRST + 25)
+        report = replace(quarter(quiet(1, fields={})), verdict=verdict, weeks=verdict.weeks, period=whole)
+        (sites,) = (chart for chart in breakdowns(report, report.words)[0].charts if chart.title == "By site")
+        return sum(row.interval[1] - row.interval[0] for row, _ in sites.rows)
+
+    assert site_bars(figures) > 2 * site_bars([replace(each, clinicians={}) for each in figures])
 
 
 def test_the_totals_leave_out_broken_weeks():
@@ -39,7 +61,7 @@ def test_the_totals_leave_out_broken_weeks():
 def test_the_first_period_has_no_previous_one():
     report = quarter(quiet(13))
     assert report.period.as_json()["previous"] is None
-    assert headline(report, report.words).subject.startswith("No earlier period")
+    assert headline(report).subject.startswith("No earlier period")
 
 
 def test_an_incident_has_a_start_an_end_and_its_extra_corrections():
@@ -65,7 +87,7 @@ def test_a_field_has_incidents_of_its_own():
     weeks = quiet(20) + quiet(2, fields=FIELDS | {"medications": 53}) + quiet(5)
     assert incidents(weeks) == [("medications", 6, 5, "over", 80)]
     report = quarter(weeks)
-    assert headline(report, report.words).subject.startswith("1 incident: medications; next-appointment line")
+    assert headline(report).subject.startswith("1 incident: medications; next-appointment line")
     assert "1 incident (medications), with about 80 extra corrections" in visible(full_report(report))
 
 
