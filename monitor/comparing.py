@@ -41,7 +41,7 @@ def compare_sides(
             isinstance(one, tuple) and isinstance(other, tuple) and one[0] <= other[1] and other[0] <= one[1]
         ):
             raise InputError("The two sides share records.", "Name two releases, or two ranges that do not overlap.")
-        weeks = verdict.weeks if field is None else verdict.fields[field].weeks
+        weeks = verdict.series[field].weeks
         old, new = (
             _release(config, verdict, weeks, side) if isinstance(side, str) else _range(meter, weeks, *side)
             for side in (one, other)

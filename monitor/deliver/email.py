@@ -32,6 +32,11 @@ class Letter:
     attachments: Mapping[str, str] = field(default_factory=dict)
     """HTML files, by name."""
 
+    @property
+    def size(self) -> int:
+        """In bytes before encoding, without the attachments."""
+        return len((self.text + (self.html or "")).encode()) + sum(map(len, self.images.values()))
+
 
 def compose(settings: config.Email, letter: Letter, recipient: str, sent_at: datetime) -> bytes:
     """A complete message with a Message-ID of its own. Keep the bytes, so that a retry is the same message."""

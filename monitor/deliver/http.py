@@ -55,9 +55,8 @@ def _request(section: str, url: str, body: bytes | None) -> tuple[int, bytes]:
                     answer = next(response.iter_bytes(), b"")
                 # Left to itself, a client follows a redirected POST with an empty GET, and calls that a success.
                 onward = response.next_request
-                if not (
-                    onward and onward.method == request.method and onward.url.scheme in ("https", request.url.scheme)
-                ):
+                safe_schemes = "https", request.url.scheme
+                if not onward or onward.method != request.method or onward.url.scheme not in safe_schemes:
                     break
                 request = onward
     except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError) as error:

@@ -41,7 +41,6 @@ def send(settings: config.Email, recipient: str, message: bytes) -> None:
     with _session(settings) as smtp:
         step = "MAIL"
         try:
-            smtp.ehlo_or_helo_if_needed()
             _expect_success(*smtp.mail(sender))
             step = "RCPT"
             _expect_success(*smtp.rcpt(mailbox))
@@ -77,6 +76,7 @@ def _session(settings: config.Email) -> Iterator[smtplib.SMTP]:
             fix = 'Check email.security: port 465 usually takes "tls", and a local relay without TLS takes "none".'
             with _or_down(settings, "start TLS with", fix):
                 smtp.starttls(context=_verifying_context(settings))
+                smtp.ehlo_or_helo_if_needed()
         if settings.token_command:
             token, username = _token(settings.token_command), settings.username or mailbox_of(settings.sender)
             fix = "Check email.username, and that email.token_command gives a token that may send by SMTP for it."
@@ -110,12 +110,10 @@ def _or_down(settings: config.Email, step: str, fix: str) -> Iterator[None]:
 
 
 def _connect(settings: config.Email) -> smtplib.SMTP:
-    host, port, timeout = settings.host, _port(settings), network.TIMEOUT_SECONDS
+    names, timeout = (settings.host, _port(settings), sender_domain(settings)), network.TIMEOUT_SECONDS
     if settings.security == "tls":
-        return smtplib.SMTP_SSL(
-            host, port, sender_domain(settings), timeout=timeout, context=_verifying_context(settings)
-        )
-    return smtplib.SMTP(host, port, sender_domain(settings), timeout=timeout)
+        return smtplib.SMTP_SSL(*names, timeout=timeout, context=_verifying_context(settings))
+    return smtplib.SMTP(*names, timeout=timeout)
 
 
 def _verifying_context(settings: config.Email) -> ssl.SSLContext:
@@ -159,7 +157,6 @@ def _token(command: str) -> str:
 
 
 def _log_in_with_token(smtp: smtplib.SMTP, username: str, token: str) -> None:
-    smtp.ehlo_or_helo_if_needed()
     # A server that dislikes the token sends its reasons as a challenge, and gives its verdict after an empty answer.
     smtp.auth(
         "XOAUTH2", lambda challenge=None: f"user={username}\1auth=Bearer {token}\1\1" if challenge is None else ""
@@ -177,7 +174,6 @@ def _log_in(smtp: smtplib.SMTP, username: str) -> None:
         smtp.login(username, password)
         return
     # smtplib's login is ASCII only, though the PLAIN mechanism takes UTF-8.
-    smtp.ehlo_or_helo_if_needed()
     credentials = f"\0{username}\0{password}".encode(errors="surrogateescape")
     code, reply = smtp.docmd("AUTH", f"PLAIN {b64encode(credentials).decode()}")
     if code != AUTHENTICATED:
@@ -211,14 +207,11 @@ def _code(error: Exception) -> int:
 
 
 def _why(error: Exception) -> str:
-    if isinstance(error, smtplib.SMTPResponseException) and error.smtp_code > 0:
-        return _answer(error.smtp_code, error.smtp_error)
+    if isinstance(error, smtplib.SMTPResponseException) and (code := error.smtp_code) > 0:
+        # The status codes alone, since the rest of a reply can echo the password.
+        reply = error.smtp_error
+        detail = re.match(rb"[45]\.\d{1,3}\.\d{1,3}\b", reply) if isinstance(reply, bytes) else None
+        return f"it answered {code} {detail[0].decode()}" if detail else f"it answered {code}"
     if type(error) in (smtplib.SMTPNotSupportedError, smtplib.SMTPException):
         return "it does not offer that, or only in a way that is not supported"
     return network.why_failed(error)
-
-
-def _answer(code: int, reply: bytes | str) -> str:
-    """The status codes alone, since the rest of a reply can echo the password."""
-    detail = re.match(rb"[45]\.\d{1,3}\.\d{1,3}\b", reply) if isinstance(reply, bytes) else None
-    return f"it answered {code} {detail[0].decode()}" if detail else f"it answered {code}"

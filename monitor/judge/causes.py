@@ -13,7 +13,7 @@ from monitor.rates import Rate
 
 CLEAR_Z = 3
 DISPROPORTIONATE_Z = 2.3
-"""It grows with the number of names, since only the one that moved most is tested."""
+"""A cause must also have gained a larger share of the corrections. `z_among` raises this for the number of names."""
 
 Label = Literal["rule", "kind", "release", "segment"]
 

@@ -25,7 +25,7 @@ LEAST_DIFFERENCE_WORTH_FINDING = 0.01
 UNSWITCHED = 0.95
 """A segment did not switch if one release wrote this share of its records."""
 
-Outcome = Literal["higher", "lower", "no_clear_change", "not_comparable"]
+Conclusion = Literal["higher", "lower", "no_clear_change", "not_comparable"]
 Withheld = Doubt | Literal["saving"] | None
 
 
@@ -40,7 +40,7 @@ class Comparison:
     after: Pooled
     field: str | None
     segment: str | None
-    outcome: Outcome
+    outcome: Conclusion
     figure: Figure
     """The figure that decided the outcome."""
     like_for_like: Contrast | None
@@ -129,7 +129,7 @@ def compare(before: Side, after: Side, config: Config, segment: str | None = Non
     )
 
 
-def _decide(old: Counted, new: Counted) -> tuple[Outcome, Figure, Contrast | None, Withheld]:
+def _decide(old: Counted, new: Counted) -> tuple[Conclusion, Figure, Contrast | None, Withheld]:
     """As a week is judged: a rise in either figure counts, and a fall only if nothing else explains it."""
     kept = _unswitched(old, new)
     changed = _contrast(old, new, "line_changed", kept)

@@ -37,14 +37,14 @@ class Span(NamedTuple):
     hits_squared_per_record: float = 0
     counted_hits: float = 0
     counted_records: float = 0
-    """As they were counted. All the other sums are of weeks restated at one mix of segments."""
+    """These two are as counted. All the other sums are adjusted to one mix of segments: see site_mix.py."""
     steps_squared: float = 0
     """The squared differences between neighbouring weeks' rates, each times its weight."""
     step_weights: float = 0
 
     @property
     def share(self) -> float:
-        """Within 0 and 1, which differences of running sums can miss by a rounding error."""
+        """Clipped to 0 and 1, since differences of running sums have rounding errors."""
         return min(max(self.hits / self.records, 0), 1)
 
     @property
@@ -57,7 +57,7 @@ class Span(NamedTuple):
 
     @property
     def variance(self) -> float:
-        """Of one record's outcome."""
+        """The variance of one record's outcome."""
         share = self.smoothed_share
         return share * (1 - share)
 
@@ -93,7 +93,7 @@ class Series:
 
     def __init__(self, rates: Iterable[Rate | Count] = ()) -> None:
         self.sums = [Span()]
-        """Of no weeks, of the first, of the first two, and so on."""
+        """The sums of no weeks, of the first week, of the first two, and so on."""
         self._last_share = self._last_size = 0.0
         for rate in rates:
             self.append(rate)

@@ -16,7 +16,7 @@ from monitor.rates import Rate, smoothed, wilson
 TYPICAL_HABIT = 0.5**2
 DOUBT_ABOUT_TYPICAL = 0.3**2
 HABIT_MARGIN = 1.3
-"""More weeks of the same few clinicians do not make the estimate exact."""
+"""Times the estimate of habit, which stays uncertain however many weeks the same few clinicians work."""
 EXCESS_LEFT = 0.5
 
 
@@ -51,7 +51,7 @@ def caseloads(figures: Figures, figure: Figure, field: str | None) -> Iterable[t
 
 
 def scatters(figures: Figures, figure: Figure, field: str | None) -> dict[tuple[str, str], Scatter]:
-    """One week's, by segment and release."""
+    """One week's scatter for each segment and release."""
     sums: dict[tuple[str, str], list[float]] = defaultdict(lambda: [0, 0, 0, 0, 0])
     for load, rate, count in caseloads(figures, figure, field):
         group = sums[load.segment, load.release]

@@ -146,6 +146,11 @@ class Verdict:
     """A field's verdict leaves out the weeks that were measured without it."""
 
     @property
+    def series(self) -> dict[str | None, "Verdict"]:
+        """The line's verdict, under None, and then each field's."""
+        return dict([(None, self), *self.fields.items()])
+
+    @property
     def warning_signs(self) -> list[str]:
         """What a reader of the last week should know, though it is too little to call the week broken."""
         last, week = self.weeks[-1], self.weeks[-1].figures

@@ -67,7 +67,7 @@ def never_the_line_alone(case: Case, z: float = BEYOND_CHANCE_Z) -> Outcome:
 
 
 def unreadable_saves(case: Case) -> Outcome:
-    """Too few notes for `unreadable_notes` can still be most of the corrections."""
+    """Unreadable saves can hide most of the corrections, even when they are too few to fail `unreadable_notes`."""
     if not case.has_past:
         return None
 
@@ -93,15 +93,17 @@ def order_of_magnitude(case: Case) -> Outcome:
         return None
     at_most = Rate(min(seen.count + case.week.uncompared, seen.of), seen.of)
     way = far_from(seen, at_most if case.is_complete else None, case.levels, case.figure)
-    if way is None or (case.figure == "corrected" and _is_saving(case)):
-        return True if way is None else None
+    if way is None:
+        return True
+    if case.figure == "corrected" and _is_saving(case):
+        return None
     if way == "below" and (case.is_unread or seems_unread(case.earlier, [case.week])):
         return None
     return Fault(f"far_{way}_baseline", seen, case.levels[0])
 
 
 def may_miss_corrections(case: Case) -> bool:
-    """Not yet a fault, but too like one for a low rate to be announced as an improvement."""
+    """Whether saves or corrections have nearly collapsed. That is no fault yet, but no fall is announced meanwhile."""
     return any(isinstance(each(case, SUSPICIOUS_Z), Fault) for each in (saves_stopped, never_the_line_alone))
 
 

@@ -42,7 +42,7 @@ class Incident:
     """Its last week. It began in `since`, which may lie before the period."""
     ending: Ending
     during: Rate
-    """In those of its sound weeks that lie in the period."""
+    """Its rate in the sound weeks that lie in the period."""
     overall: Alert | None = None
     """The rise of the whole rate, unless only a segment's rose."""
 
@@ -71,7 +71,7 @@ class Period:
     figures: Figures
     """Of the weeks in which the line was neither broken nor left out."""
     previous: Figures | None
-    """Likewise, of as many weeks just before."""
+    """The same for the period before, which is as long."""
     changes: dict[str | None, Change]
     """By field, and None for the line."""
     incidents: list[Incident]
@@ -114,16 +114,16 @@ def period(verdict: Verdict, first: Week, last: Week) -> Period:
         last,
         total(judged.figures for judged in sound_weeks(verdict, first, last)),
         total(judged.figures for judged in previous) if previous else None,
-        {name: _change(own, verdict.alerts, start, first, last) for name, own in _every_series(verdict)},
+        {name: _change(own, verdict.alerts, start, first, last) for name, own in verdict.series.items()},
         incidents(verdict, first, last),
     )
 
 
 def incidents(verdict: Verdict, first: Week, last: Week) -> list[Incident]:
-    """Those that touch these weeks, the earliest first."""
+    """The incidents that touch these weeks, the earliest first."""
     found = [
         incident
-        for name, own in _every_series(verdict)
+        for name, own in verdict.series.items()
         for incident in _incidents(own, [alert for alert in verdict.alerts if alert.field == name], first, last)
     ]
     return sorted(found, key=lambda incident: incident.since)
@@ -146,7 +146,7 @@ def causes_of(verdict: Verdict, alert: Alert, until: Week) -> dict[str, Contribu
     """The release, segment, rule and kind of correction behind most of a rise or fall, where one of each is."""
     if alert.mix_changed:
         return {}  # Shares of all records would point at whatever the sites that came or went had.
-    series = verdict if alert.field is None else verdict.fields[alert.field]
+    series = verdict.series[alert.field]
     earlier = sound_weeks(series, alert.since - WEEKS_BEFORE_A_CHANGE, alert.since - 1)
     # Go back only as far as the level that the alert was raised against.
     while earlier and sum(judged.figures.records for judged in earlier[1:]) >= alert.before.of:
@@ -155,10 +155,6 @@ def causes_of(verdict: Verdict, alert: Alert, until: Week) -> dict[str, Contribu
     after = total(judged.figures for judged in sound_weeks(series, alert.since, until))
     labels: tuple[Label, ...] = ("release", "segment", "rule", "kind")
     return {by: cause for by in labels if (cause := main_cause(by, before, after, alert.field, alert.figure))}
-
-
-def _every_series(verdict: Verdict) -> list[tuple[str | None, Verdict]]:
-    return [(None, verdict), *verdict.fields.items()]
 
 
 def _change(series: Verdict, alerts: Sequence[Alert], start: Week, first: Week, last: Week) -> Change:
@@ -189,7 +185,7 @@ def _incidents(series: Verdict, alerts: Sequence[Alert], first: Week, last: Week
         for alert in alerts
         if alert.kind == "segment" and not (alert.against_others or alert.is_fall)
     ]
-    for alert in filter(_is_first_rise, alerts):
+    for alert in (alert for alert in alerts if alert.kind == "rate_up" and not alert.while_higher):
         rise = Incident(alert, *_end(series, alerts, alert), Rate(), alert)
         span = rise.since, rise.until
         inside = [each for each in found if not each.overall and rise.since <= each.until and each.since <= rise.until]
@@ -201,10 +197,6 @@ def _incidents(series: Verdict, alerts: Sequence[Alert], first: Week, last: Week
     for incident in (within(each, first, last) for each in found):
         if incident.during.of:
             yield incident if incident.until <= last else replace(incident, until=last, ending="ongoing")
-
-
-def _is_first_rise(alert: Alert) -> bool:
-    return alert.kind == "rate_up" and not alert.while_higher
 
 
 def _end(series: Verdict, alerts: Sequence[Alert], rise: Alert) -> tuple[Week, Ending]:
@@ -230,7 +222,7 @@ def _end_in_segment(series: Verdict, alert: Alert) -> tuple[Week, Ending]:
 
 
 def _likeliest_end(series: Verdict, rise: Alert, latest: Week) -> Week:
-    """The last week of a rise: the one that makes it clearest, among those followed by an ordinary rate."""
+    """The last week of a rise. Of the weeks after which the rate is ordinary, it gives the rise its highest z."""
     rates = {judged.week: _rate_in(judged, rise) for judged in sound_weeks(series, rise.since, latest)}
     # If the rise is known to have ended, a high tail prolongs it only if that would raise an alert by itself.
     limit = WATCH_Z if latest == series.weeks[-1].week else ALERT_Z

@@ -7,6 +7,7 @@ from functools import partial
 
 from monitor.figures import Figures, Review, median
 from monitor.judge.alerts import Alert
+from monitor.judge.case import NEARLY_ALL
 from monitor.judge.evidence import Series, chance_z, shift_z
 from monitor.judge.judged import Reading
 from monitor.judge.shift import ALERT_Z, WATCH_Z, ShiftRule
@@ -17,7 +18,6 @@ from monitor.weeks import Week
 REVIEW_Z = 3.5
 LEAST_RISE = 0.03
 """As a share of all drafts. A smaller one hides too few corrections to matter."""
-NEARLY_ALL = 0.9
 LATE_TIMES_MEDIAN, LATE_SECONDS = 4, 900
 """A first save is late if it is beyond both."""
 

@@ -8,7 +8,7 @@ from monitor.judge.splits import WEEKS_TO_LEARN, WEEKS_TO_RELEARN, splits
 from monitor.rates import Rate
 from monitor.weeks import Week
 
-ALERT_Z = 4.2
+MIX_Z = 4.2
 LEAST_MOVE = 0.05
 LEAST_SHARE = 0.01
 LEAST_RATIO = 3
@@ -34,7 +34,7 @@ class MixRule:
         moves = [
             (abs(split.z), split, rule)
             for rule, series in self._shares.items()
-            for split in splits(series, 0, self._ready, ALERT_Z, matters=_matters)
+            for split in splits(series, 0, self._ready, MIX_Z, matters=_matters)
         ]
         if not moves:
             return []

@@ -33,7 +33,7 @@ class LineRule(ShiftRule):
         super().__init__("corrected", weeks_to_learn)
         self._series["line_changed"] = Series()
         self.saving_alert: Week | None = None
-        """The week of the last one. `corrected` is not compared across it."""
+        """The week of the last `saving` alert. `corrected` is not compared across it."""
         self._not_alone = Series()
         self._mix_since: Week | None = None
 

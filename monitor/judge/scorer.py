@@ -10,7 +10,8 @@ from monitor.judge.alerts import Fault
 from monitor.judge.case import Case, Outcome
 from monitor.rates import Rate
 
-POOLED_WEEKS = 8
+RECENT_WEEKS = 8
+"""A check that needs no past may add up this many weeks, since a small clinic has too few records in one."""
 
 CHECKS = (
     first_checks.standby_behind,
@@ -69,7 +70,7 @@ def first_faults(weeks: Sequence[Figures], config: Config) -> tuple[Fault, ...]:
     whole = total(drafted)
     # Where people save only to correct, a few saves a week must not add up to a fault that no weekly report has.
     faults = check(Case(whole, config), WITHOUT_A_PAST[:-1]).faults
-    last = Case(drafted[-1], config, recent=drafted[-POOLED_WEEKS:-1], earlier=drafted[:-1])
+    last = Case(drafted[-1], config, recent=drafted[-RECENT_WEEKS:-1], earlier=drafted[:-1])
     faults += check(last, [each for each in WITHOUT_A_PAST if each is not first_checks.line_never_found]).faults
     if not faults and len(drafted) > 1:
         # The last week may have only just begun.

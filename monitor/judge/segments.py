@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from monitor.judge import habits
 from monitor.judge.alerts import Alert
+from monitor.judge.case import STRICT_Z
 from monitor.judge.evidence import Series, chance_z
 from monitor.judge.judged import POOLED_WEEKS, Judged, Verdict
 from monitor.judge.review import seems_unread
@@ -24,10 +25,10 @@ FIELD_SEGMENT_Z = 3.7
 MORE_FOR_A_FALL = 0.5
 """Added to z for a fall, since good news at one segment is not urgent."""
 
-LEAST_RECORDS = 30
-STRICT_Z = 3
+LEAST_RECORDS_TO_STAND_OUT = 30
 STANDS_OUT = 1.5
 BLENDS_IN = 1.25
+"""A segment stands out above the first multiple of the others' rate, until it falls below the second."""
 
 
 class Spell(NamedTuple):
@@ -132,7 +133,7 @@ class Segments:
                         yield Spell(standing.pop(column), judged.week - 1)
                     continue
                 limit = STANDS_OUT * elsewhere
-                if hits <= limit * records or not LEAST_RECORDS <= records < whole.of:
+                if hits <= limit * records or not LEAST_RECORDS_TO_STAND_OUT <= records < whole.of:
                     continue
                 own, name = Rate(hits, records), self._names[column]
                 # The others may have too few records for their rate to be taken as known.

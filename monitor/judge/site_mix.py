@@ -27,7 +27,7 @@ Row = list[int]
 
 
 class Sites:
-    """Gives each segment a place, so that a week's counts are a plain list, and follows the mix for every figure."""
+    """Follows the mix of segments for every figure. A week's counts are a plain list, in the order of `names`."""
 
     def __init__(self, weeks: Iterable[Figures]) -> None:
         self.names = sorted({name for week in weeks for name in week.segment_records})

@@ -48,7 +48,7 @@ def splits(
     least_fall: float = 0,
     matters: Callable[[float, float], bool] | None = None,
 ) -> Iterator[Split]:
-    """Those with an onset from `ready` on whose z, up or down, reaches `least_z`, and `least_fall` too if down.
+    """The splits that begin at `ready` or later and whose z reaches `least_z`. A fall must reach `least_fall` too.
 
     The latest comes first. Nearly all of the judge's time is spent here, so a ceiling on z that needs no logarithms
     goes before z itself.

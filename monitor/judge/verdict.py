@@ -6,7 +6,7 @@ from dataclasses import replace
 from monitor.config import Config, WatchedField
 from monitor.figures import Measurement
 from monitor.judge.judged import Judged, Verdict
-from monitor.judge.scorer import POOLED_WEEKS
+from monitor.judge.scorer import RECENT_WEEKS
 from monitor.judge.segments import Segments, Spell
 from monitor.judge.shift import ALERT_Z, z_among
 from monitor.judge.site_mix import Sites
@@ -54,7 +54,7 @@ def _judge_line(measurements: Sequence[Measurement], config: Config, sites: Site
         if week in new_levels:
             walks.append(LineWalk(config, sites, None, WEEKS_TO_RELEARN))
         is_excluded = week in excluded or (first is not None and week < first)
-        walks[-1].add(measurement, is_excluded, [each.figures for each in recent[1 - POOLED_WEEKS :]])
+        walks[-1].add(measurement, is_excluded, [each.figures for each in recent[1 - RECENT_WEEKS :]])
         recent += [] if is_excluded else [measurement]
     return walks[-1].verdict(walks[:-1])
 

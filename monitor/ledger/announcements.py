@@ -57,10 +57,8 @@ def recognise(announced: Iterable[Announcement], alerts: Sequence[Alert], weeks_
 
 
 def note(ledger: Connection, alert: Alert, told_in: Week | None, lapses_at: datetime | None) -> None:
+    weeks = alert.since.stored, alert.week.stored, told_in and told_in.stored
     ledger.execute(
         "INSERT INTO announced (kind, field, subject, since, week, told_in, lapses_at) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [
-            *(alert.kind, alert.field, alert.subject, alert.since.stored, alert.week.stored),
-            *(told_in and told_in.stored, lapses_at and lapses_at.timestamp()),
-        ],
+        [alert.kind, alert.field, alert.subject, *weeks, lapses_at and lapses_at.timestamp()],
     )

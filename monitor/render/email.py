@@ -1,9 +1,9 @@
 """The weekly email: what happened and what to do. Everything else is in the full report."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from monitor.config import Config
+from monitor.deliver.email import Letter
 from monitor.errors import MonitorError
 from monitor.render.checks import checks_in_one_line
 from monitor.render.headline import headline
@@ -28,19 +28,6 @@ ALERTS_AND_ROWS = ((300, 50), (120, 12), (48, 12), (24, 12), (16, 4), (4, 4))
 """How many of each to show, tried in turn until the email is small enough."""
 
 
-@dataclass(frozen=True)
-class ReportEmail:
-    subject: str
-    text: str
-    html: str
-    images: dict[str, bytes]
-    """PNGs, by the name that follows `cid:` in the HTML."""
-
-    @property
-    def size(self) -> int:
-        return len(self.text.encode()) + len(self.html.encode()) + sum(map(len, self.images.values()))
-
-
 class FieldRow(NamedTuple):
     name: str
     figure: str
@@ -49,15 +36,15 @@ class FieldRow(NamedTuple):
     description: str
 
 
-def failure_notice(config: Config, week: Week, error: MonitorError | None) -> tuple[str, str]:
-    """The subject and text of the email about a failed run. Without the error, the text is one plain line."""
+def failure_notice(config: Config, week: Week, error: MonitorError | None) -> Letter:
+    """The email about a failed run. Without the error, the text is one plain line."""
     words = Words(config)
     dates = words.dates(week)
     text = words("failure.cause", dates=dates, error=error) if error else words("failure.plain", dates=dates)
-    return words("failure.subject", dates=dates), text
+    return Letter(words("failure.subject", dates=dates), text)
 
 
-def report_email(report: Report) -> ReportEmail:
+def report_email(report: Report) -> Letter:
     from monitor.render.png import large_png, small_png
 
     words, lead, marked = report.words, report.lead, marks(report, MOST_MARKS)
@@ -91,7 +78,7 @@ def report_email(report: Report) -> ReportEmail:
             *updates(report, words, in_full=False),
         ]
         text, html = (environment().get_template(f"email.{form}.j2").render(values) for form in ("txt", "html"))
-        email = ReportEmail(head.subject, text, html, {"chart": picture, **images})
+        email = Letter(head.subject, text, html, {"chart": picture, **images})
         if email.size <= MOST_BYTES:
             break
     return email

@@ -68,16 +68,13 @@ class Report:
     @cached_property
     def watched(self) -> list[Watched]:
         """The line, and then the fields in the config's order."""
-
-        def one(field: str | None, own: Verdict, weeks: list[Judged]) -> Watched:
-            last = own.at(self.last.week) if field else self.last
-            news = [alert for alert in self.news if alert.field == field]
-            change = self.period.changes[field] if self.period else None
-            return Watched(field, label(field or self.words.line), own, weeks, last, news, change)
-
-        watched = [one(None, self.verdict, self.weeks)]
-        for name, own in self.verdict.fields.items():
-            watched.append(one(name, own, [each for each in own.weeks if each.week >= self.weeks[0].week]))
+        watched = []
+        for name, own in self.verdict.series.items():
+            weeks = [each for each in own.weeks if each.week >= self.weeks[0].week] if name else self.weeks
+            last = own.at(self.last.week) if name else self.last
+            news = [alert for alert in self.news if alert.field == name]
+            change = self.period.changes[name] if self.period else None
+            watched.append(Watched(name, label(name or self.words.line), own, weeks, last, news, change))
         return watched
 
     @property

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain
 
-from monitor.config import Config
 from monitor.figures import Measurement
 from monitor.judge.judged import Judged, Verdict
 from monitor.judge.verdict import judge
@@ -29,6 +28,7 @@ class Restatement:
     old: Measurement
     new: Measurement
     accepted: bool
+    """False if the new one holds less, and the ledger keeps the old."""
     redefined: bool = False
     """The old one was made under another definition."""
 
@@ -43,7 +43,7 @@ class Assessment:
     fresh: list[Measurement]
     """What the ledger does not hold yet."""
     restatements: list[Restatement]
-    """Of the weeks that were to be measured afresh."""
+    """Old against new, for the stored weeks that the caller asked to measure afresh."""
     proof: Proof
     database_time: datetime
     rewrites: Rewrites | None = None
@@ -78,7 +78,8 @@ def assess(meter: Meter, stored: Stored, last: Week, afresh: Collection[Week] = 
     first = _first_week(meter, known, last, afresh) if stored.earlier else first
     update(week for week in first.through(last) if is_open(week) and week not in measured)
     verdict = judged()
-    if doubtful := {week.week for week in _all_weeks(verdict) if _is_in_doubt(week)} - measured.keys():
+    in_doubt = {each.week for series in verdict.series.values() for each in series.weeks if _is_in_doubt(each)}
+    if doubtful := in_doubt - measured.keys():
         before = dict(known)
         update(doubtful)
         verdict = verdict if known == before else judged()
@@ -104,10 +105,6 @@ def _first_week(meter: Meter, known: dict[Week, Measurement], last: Week, afresh
     return min(meter.first_week() or last, last, *afresh, *with_records)
 
 
-def _all_weeks(verdict: Verdict) -> list[Judged]:
-    return [week for series in (verdict, *verdict.fields.values()) for week in series.weeks]
-
-
 def _is_in_doubt(judged: Judged) -> bool:
     """Whether to measure the week again: it is broken or nearly empty, and the history may have been repaired."""
     is_empty = not judged.figures.records and not judged.measurement.pruned
@@ -126,11 +123,8 @@ def _only_under_older_definitions(meter: Meter, verdict: Verdict, stored: Stored
     if first is None:
         # The reported week may itself be older than all that is left of the history.
         first = min(meter.first_week() or last, last + 1)
-    return _judged_apart([older[week] for week in sorted(older) if week < first], meter.config)
-
-
-def _judged_apart(measurements: list[Measurement], config: Config) -> list[Judged]:
-    return judge(measurements, config.model_copy(update={"fields": ()})).weeks
+    line_only = meter.config.model_copy(update={"fields": ()})
+    return judge([older[week] for week in sorted(older) if week < first], line_only).weeks
 
 
 def _restatements(

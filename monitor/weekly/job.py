@@ -1,6 +1,6 @@
 """What one command works with: its config, its clock, the ledger and the history."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -56,22 +56,16 @@ class Job:
 
         return restarting(attempt)
 
-    def assess(
-        self,
-        ledger: Connection,
-        last: Week,
-        then: Callable[[Meter, Assessment], Result],
-        afresh: Collection[Week] = (),
-        shrink: bool = False,
-    ) -> Result:
-        """Judge the weeks up to `last`, and call `then` while the same snapshot is still open."""
-        stored = measurements.load(ledger, self.config, self.clock)
-        return self.read(lambda meter: then(meter, assess(meter, stored, last, afresh, shrink)))
-
     def assessment(self, last: Week) -> Assessment:
-        with self.ledger() as ledger:
-            return self.assess(ledger, last, lambda _, assessment: assessment)
+        """Judge the weeks up to `last`, and store nothing."""
+        stored = self._stored()
+        return self.read(lambda meter: assess(meter, stored, last))
 
     def examine(self, last: Week, look: Callable[[Meter, Verdict], Result]) -> Result:
+        """Judge the weeks up to `last`, and call `look` while the same snapshot is still open."""
+        stored = self._stored()
+        return self.read(lambda meter: look(meter, assess(meter, stored, last).verdict))
+
+    def _stored(self) -> measurements.Stored:
         with self.ledger() as ledger:
-            return self.assess(ledger, last, lambda meter, assessment: look(meter, assessment.verdict))
+            return measurements.load(ledger, self.config, self.clock)

@@ -11,7 +11,7 @@ from monitor.ledger.file import LEDGER_FAILURES
 from monitor.render.report import Report
 from monitor.source.connection import WrongClockError
 from monitor.weekly import send
-from monitor.weekly.assessment import CHART_WEEKS, Assessment, with_rewrites
+from monitor.weekly.assessment import CHART_WEEKS, Assessment, assess, with_rewrites
 from monitor.weekly.job import Job
 from monitor.weekly.news import News, correction_news, note_as_told, weekly_news
 from monitor.weekly.places import claim_ledger
@@ -52,7 +52,8 @@ def look_at_week(job: Job, week: Week) -> Report:
 
 
 def _prepare(job: Job, ledger: Connection, week: Week, is_correction: bool) -> tuple[Assessment, News]:
-    assessment = job.assess(ledger, week, with_rewrites, afresh=[week] if is_correction else [])
+    stored, afresh = measurements.load(ledger, job.config, job.clock), [week] if is_correction else []
+    assessment = job.read(lambda meter: with_rewrites(meter, assess(meter, stored, week, afresh)))
     report = report_without_news(job, assessment, first=week - (CHART_WEEKS - 1))
     return assessment, (correction_news if is_correction else weekly_news)(report, ledger, assessment.database_time)
 

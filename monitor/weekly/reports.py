@@ -11,7 +11,7 @@ from monitor.ledger import measurements
 from monitor.render.full_report import full_report
 from monitor.render.report import Report
 from monitor.render.tables import counts_csv, weekly_csv
-from monitor.weekly.assessment import Assessment, Restatement
+from monitor.weekly.assessment import Assessment, Restatement, assess
 from monitor.weekly.job import Job
 from monitor.weekly.places import COUNTS_FILE, claim_ledger, claim_output_folder, output_folder
 from monitor.weeks import Week
@@ -34,7 +34,8 @@ class Outcome:
 def backfill(job: Job, weeks: Sequence[Week], shrink: bool = False) -> Outcome:
     with job.ledger(write=True) as ledger:
         claim_ledger(job.config, ledger)
-        assessment = job.assess(ledger, weeks[-1], lambda _, assessment: assessment, afresh=weeks, shrink=shrink)
+        stored = measurements.load(ledger, job.config, job.clock)
+        assessment = job.read(lambda meter: assess(meter, stored, weeks[-1], afresh=weeks, shrink=shrink))
         measurements.append(ledger, job.config, job.clock, (each for each in assessment.fresh if each.week >= weeks[0]))
         ledger.commit()
     report = period_report(job, assessment, weeks[0])

@@ -1,6 +1,7 @@
 """From a report to stored messages, and from the outbox to each channel. Also the heartbeat and the gauges."""
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime
 from hashlib import sha256
 from sqlite3 import Connection
@@ -28,9 +29,9 @@ WEEKLY = ("preview", "report")
 def report_messages(report: Report, purpose: str) -> Iterator[Message]:
     config, week = report.config, report.last.week
     if config.email:
-        mail = report_email(report)
-        attachments = {report.path().name: full_report(report)} if config.email.attach else {}
-        letter = email.Letter(mail.subject, mail.text, mail.html, mail.images, attachments)
+        letter = report_email(report)
+        if config.email.attach:
+            letter = replace(letter, attachments={report.path().name: full_report(report)})
         yield from _emails(config, week, purpose, letter, by_mailbox(config.email.to), report.clock)
     if config.webhook and report.chat_news:
         alerts = [alert_as_json(report, alert) for alert in report.chat_news]
@@ -41,7 +42,7 @@ def report_messages(report: Report, purpose: str) -> Iterator[Message]:
 def failure_messages(config: Config, week: Week, error: MonitorError, clock: datetime) -> Iterator[Message]:
     """Operators get the cause; other readers get one plain line."""
     for key, address in everyone(config).items():
-        letter = email.Letter(*failure_notice(config, week, error if key in _operators(config) else None))
+        letter = failure_notice(config, week, error if key in _operators(config) else None)
         yield from _emails(config, week, FAILURE, letter, {key: address}, clock)
 
 

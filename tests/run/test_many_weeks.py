@@ -11,7 +11,7 @@ from tests.run.team import FIRST, QUIET, RISEN
 from tests.run.test_processes import sabotaged_run
 
 CORRECTED = [QUIET] * 12 + [RISEN + 5] * 7 + [QUIET] * 9
-STEPS = ["weekly.job.assess", "ledger.outbox.enqueue", "weekly.pipeline._store", "weekly.send.send_pending"]
+STEPS = ["weekly.pipeline.assess", "ledger.outbox.enqueue", "weekly.pipeline._store", "weekly.send.send_pending"]
 
 
 class Weather:

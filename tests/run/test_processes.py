@@ -35,7 +35,7 @@ def sabotaged_run(team, week, harm, after):
 @pytest.mark.parametrize(
     ("after", "emails", "posts"),
     [
-        ("weekly.job.assess", 1, 1),
+        ("weekly.pipeline.assess", 1, 1),
         ("ledger.announcements.note", 1, 1),
         ("ledger.outbox.enqueue", 1, 1),
         ("weekly.pipeline._store", 1, 1),
@@ -64,7 +64,7 @@ def test_a_kill_while_the_ledger_is_being_made_leaves_one_that_opens(team):
     assert len(team.subjects) == 1
 
 
-@pytest.mark.parametrize("after", ["weekly.job.assess", "weekly.pipeline._store", "weekly.send.send_pending"])
+@pytest.mark.parametrize("after", ["weekly.pipeline.assess", "weekly.pipeline._store", "weekly.send.send_pending"])
 def test_a_full_disk_loses_nothing_and_repeats_nothing(team, risen, after):
     code, output = sabotaged_run(team, risen, "fill", after)
     assert (code, "disk space" in output, team.heartbeats) == (2, True, 0), output
