@@ -33,10 +33,14 @@ class Course(NamedTuple):
 
 def course(weekly: Sequence[Rate]) -> Course:
     """Every run is tried, since halves would average a short spike away. Each week must have records."""
-    count = len(weekly)
+    count, series = len(weekly), Series(weekly)
     found = [(0.0, Course("level", range(count // 2, count)))]
     for start, stop in combinations(range(1, count + 1), 2):
-        run, others = Series(weekly[start:stop]).span(), Series([*weekly[:start], *weekly[stop:]]).span()
+        # Without the run, the weeks on either side of it become neighbours.
+        gap = Series([weekly[start - 1], *weekly[stop : stop + 1]]).span()
+        step = Span(steps_squared=gap.steps_squared, step_weights=gap.step_weights)
+        others = Span._make(map(sum, zip(series.span(0, start), step, series.span(stop), strict=True)))
+        run = series.span(start, stop)
         z, is_over = shift_z(others, run), stop < count
         if start == 1 and not is_over:
             z = -shift_z(run, others)  # One week cannot show the wobble, so the many are its reference.
