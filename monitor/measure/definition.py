@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from monitor.config import Config
@@ -125,10 +126,14 @@ class Definition:
         self._day_of = lru_cache(maxsize=1000)(lambda at: moment(at * _QUARTER_HOUR).astimezone(config.timezone).date())
         self._labelled = tuple(field.name for field in config.fields if not field.column)
 
-    def follow(self, timelines: Iterable[Timeline], start: datetime, end: datetime) -> Iterator[Record]:
-        """The records drafted from `start` until `end`. This loop runs once a record, so it stays flat and plain."""
+    def follow_all(self, batches: Iterable[list[Timeline]], start: datetime, end: datetime) -> Iterator[Record]:
+        return chain.from_iterable(self.follow(batch, start, end) for batch in batches)
+
+    def follow(self, timelines: list[Timeline], start: datetime, end: datetime) -> list[Record]:
+        """The records drafted from `start` until `end`. These loops run once a record, so they stay flat and plain."""
         first, last, horizon = instant(start), instant(end), self._horizon
         first_is_ai = self.config.history.first_version_is_ai
+        records, disordered = [], []
         for timeline in timelines:
             kinds, times, sequences = timeline.authors.kinds, timeline.times, timeline.sequences
             if first_is_ai and kinds[0] != SYSTEM:
@@ -140,12 +145,15 @@ class Definition:
                 kinds = kinds[: bisect_left(times, times[draft] + horizon)]
             if len({*times}) < len(times):
                 _refuse_ties(timeline, range(draft + 1, len(kinds)))
-            record = Record(timeline, roles_in(kinds), times[draft], timeline.authors.cells[draft])
-            if timeline.texts:
-                self._compare_saves(record, timeline.texts)
+            records.append(Record(timeline, roles_in(kinds), times[draft], timeline.authors.cells[draft]))
             if sequences and (None in sequences or sequences != sorted(sequences)):
-                self._judge_order(record, kinds, sequences)
-            yield record
+                disordered.append((records[-1], kinds, sequences))
+        for record in records:
+            if texts := record.timeline.texts:
+                self._compare_saves(record, texts)
+        for record, kinds, sequences in disordered:
+            self._judge_order(record, kinds, sequences)
+        return records
 
     def correction_kind(self, record: Record) -> str:
         """Compares the line as the first correction found it with the line as people left it."""

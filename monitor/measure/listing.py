@@ -48,8 +48,8 @@ def list_records(
 ) -> Iterator[Record]:
     """Every record drafted between those moments, in no useful order."""
     definition, is_line = Definition(meter.config), _place_of(meter, field) == CHANGED
-    with meter.history.timelines(replace(meter.select([start, end]), with_ids=True)) as timelines:
-        for record in definition.follow(timelines, start, end):
+    with meter.history.timelines(replace(meter.select([start, end]), with_ids=True)) as batches:
+        for record in definition.follow_all(batches, start, end):
             cell, fields = record.cell, record.field_changes
             if segment in (None, cell.segment) and release in (None, cell.release):
                 changes = [change for _, change in record.line_changes]

@@ -129,9 +129,9 @@ def _sampled(meter: Meter, sound: Sequence[Measurement], horizon: timedelta) -> 
     selection = replace(
         meter.select(bounds, horizon), shares=[shares.get(week, 0) for week in run], with_every_text=True
     )
-    with meter.history.timelines(selection) as timelines:
-        for record in Definition(meter.config, every_change=True, horizon=horizon).follow(
-            timelines, bounds[0], bounds[-1]
+    with meter.history.timelines(selection) as batches:
+        for record in Definition(meter.config, every_change=True, horizon=horizon).follow_all(
+            batches, bounds[0], bounds[-1]
         ):
             week = Week.at(moment(record.drafted_at), zone)
             if record.timeline.lot <= shares.get(week, -1) and not record.uncompared:

@@ -15,7 +15,7 @@ from monitor.dates import line_form
 from monitor.figures import WAIT_SECONDS, FieldFigures, Figures, Group, total
 from monitor.measure.definition import QUICK, Definition, Record
 from monitor.measure.meter import Meter
-from monitor.measure.tally import Tally, counted_into, empty_tallies, kept_minutes, merged
+from monitor.measure.tally import Tally, count_into, empty_tallies, kept_minutes, merged
 from monitor.notes import Reader, UnreadableNoteError, describe_edit, gained_text, is_ciphertext
 from monitor.progress import no_progress
 from monitor.source.versions import SECOND, Instant, Texts, Timeline, instant
@@ -97,23 +97,27 @@ def _sample_part(
     sizes: Sequence[int],
     close_saves: CloseSaves,
     with_tally: bool,
-    timelines: Iterator[Timeline],
+    batches: Iterator[list[Timeline]],
 ) -> tuple[list[Sampled], list[Tally]]:
     definition, edges = Definition(config, every_change=True), [instant(bound) for bound in bounds]
     weeks = [Sampled(Figures(fields={each.name: FieldFigures() for each in config.fields})) for _ in sizes]
-    shares, texts = [shares_of(size) for size in sizes], len(config.history.text_columns)
-    records, tallies = definition.follow(timelines, bounds[0], bounds[-1]), empty_tallies(config, bounds)
-    for record in counted_into(tallies, definition, records) if with_tally else records:
-        place = bisect_right(edges, record.drafted_at) - 1
-        week, lot = weeks[place], record.timeline.lot
-        reviewed, read, fields_read = shares[place]
-        # A record can be drawn for a week in which the AI only regenerated it.
-        if lot <= reviewed:
-            _add_review(week, record, close_saves)
-        if lot <= read:
-            week.readings.append((lot, _read(config, texts, definition.reader, record, edges[place + 1])))
-            if lot <= fields_read and config.fields:
-                _add_fields(week.figures.fields, definition.reader, record)
+    reviewed, read, fields_read = zip(*map(shares_of, sizes), strict=True)
+    tallies = empty_tallies(config, bounds) if with_tally else []
+    for batch in batches:
+        records = definition.follow(batch, bounds[0], bounds[-1])
+        if tallies:
+            count_into(tallies, definition, records)
+        # A record can be drawn for a week in which the AI only regenerated it, so its lot is checked again.
+        drawn = [(record, record.timeline.lot, bisect_right(edges, record.drafted_at) - 1) for record in records]
+        for record, lot, place in drawn:
+            if lot <= reviewed[place]:
+                _add_review(weeks[place], record, close_saves)
+        for record, lot, place in drawn:
+            if lot <= read[place]:
+                weeks[place].readings.append((lot, _read(definition, record, edges[place + 1])))
+        for record, lot, place in drawn if config.fields else ():
+            if lot <= fields_read[place]:
+                _add_fields(weeks[place].figures.fields, definition.reader, record)
     return weeks, tallies
 
 
@@ -162,14 +166,14 @@ def _kept_seconds(seconds: float) -> int:
     return WAIT_SECONDS[bisect_left(WAIT_SECONDS, seconds)]
 
 
-def _read(config: Config, texts: int, reader: Reader, record: Record, week_end: Instant) -> Reading:
-    saves = record.roles.saves
+def _read(definition: Definition, record: Record, week_end: Instant) -> Reading:
+    history, reader, saves = definition.config.history, definition.reader, record.roles.saves
     counts: list[str] = []
     if saves and record.timeline.times[saves[0]] < week_end:
         counts.append("saved_in_week")
     try:
         draft = record.texts(record.roles.finished)
-        if any(map(is_ciphertext, draft[:texts])):
+        if any(map(is_ciphertext, draft[: len(history.text_columns)])):
             counts.append("ciphertext")
         line, found_by = reader.find(draft)
         if record.uncompared:
@@ -186,7 +190,7 @@ def _read(config: Config, texts: int, reader: Reader, record: Record, week_end: 
         counts.append("sample_saved")
         if saved_line:
             counts += ("found_when_saved",) if line else ("found_when_saved", "gained_line")
-    form = line_form(line) if line and not config.history.name else None
+    form = line_form(line) if line and not history.name else None
     gained = gained_text(changes[0][1].before, saved_line) if changes else ""
     return _reading(tuple(counts), form, bool(record.corrections), gained)
 

@@ -1,8 +1,8 @@
 """The exact counts: every record of every week."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
@@ -123,14 +123,15 @@ def empty_tallies(config: Config, bounds: Sequence[datetime]) -> list[Tally]:
     return [Tally(start, start, Figures(fields={name: FieldFigures() for name in names})) for start in starts]
 
 
-def _tally_part(config: Config, bounds: Sequence[datetime], timelines: Iterator[Timeline]) -> list[Tally]:
+def _tally_part(config: Config, bounds: Sequence[datetime], batches: Iterator[list[Timeline]]) -> list[Tally]:
     definition, weeks = Definition(config), empty_tallies(config, bounds)
-    deque(counted_into(weeks, definition, definition.follow(timelines, bounds[0], bounds[-1])), maxlen=0)
+    for batch in batches:
+        count_into(weeks, definition, definition.follow(batch, bounds[0], bounds[-1]))
     return weeks
 
 
-def counted_into(weeks: list[Tally], definition: Definition, records: Iterable[Record]) -> Iterator[Record]:
-    """Adds each record to its week, and passes it on. This loop runs once a record, so it stays flat and plain."""
+def count_into(weeks: list[Tally], definition: Definition, records: list[Record]) -> None:
+    """Adds each record to its week. This loop runs once a record, so it stays flat and plain."""
     config, starts = definition.config, [week.start for week in weeks]
     names = [each.name for each in config.fields]
     places: dict[str | None, int] = {None: CHANGED, **{name: place for place, name in enumerate(names, FIRST_FIELD)}}
@@ -164,7 +165,6 @@ def counted_into(weeks: list[Tally], definition: Definition, records: Iterable[R
         if record.out_of_order:
             totals.out_of_order += 1
             totals.out_of_order_changed += record.order_matters
-        yield record
 
 
 def _count_changes(week: Tally, definition: Definition, record: Record, places: dict[str | None, int]) -> list[int]:

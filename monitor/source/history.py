@@ -1,11 +1,11 @@
 """Reads the history: chooses the quickest route to a selection's timelines, and answers small questions about it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from psycopg.sql import SQL, Composable
@@ -15,22 +15,18 @@ from monitor.progress import Progress, no_progress
 from monitor.source.connection import Source
 from monitor.source.history_sql import ID_HASH, NOTHING, TRUE, EarlierDrafts, HistorySql, Route, Selection
 from monitor.source.queries import query
-from monitor.source.streaming import SETTINGS, Queried, Rebuilt, Result, Stream, cursor_of_instants, fold_beside
-from monitor.source.versions import AI, Instant, Timeline, cell_of
+from monitor.source.streaming import SETTINGS, Batches, Queried, Rebuilt, Result, Stream, cursor_of_instants, fold_beside
+from monitor.source.versions import AI, MICROSECOND, Instant, Timeline, cell_of, instant
 from monitor.source.workers import in_another_process
 from monitor.weeks import YEARS
 
 EARLIEST = datetime(YEARS[0], 1, 1, tzinfo=UTC)
 
 ROWS_WORTH_SPLITTING = 100_000
-COST_OF_REBUILDING = 5
-"""A version that a layout must put together takes about as long as this many whole ones."""
 ROWS_WORTH_COMPRESSING = 20_000
 ROWS_WORTH_AN_INDEX = 100_000
 ROWS_TO_JUDGE_CUTS_BY = 4000
 THIN_SAMPLE = 0.04
-RECORDS_A_TICK = 5000
-TYPICAL_VERSIONS = 2.5
 
 
 class History:
@@ -41,17 +37,16 @@ class History:
         self._indexed: dict[str, bool] = {}
         source.connection.execute(SETTINGS)
 
-    def timelines(self, selection: Selection) -> closing[Generator[Timeline, None, None]]:
+    def timelines(self, selection: Selection) -> closing[Batches]:
         (stream,) = self._streams(selection, [TRUE])
         return closing(stream(self.source.connection))
 
     def fold_in_parts(
-        self, selection: Selection, fold: Callable[[Iterator[Timeline]], Result], show_progress: Progress = no_progress
+        self, selection: Selection, fold: Callable[[Iterator[list[Timeline]]], Result], show_progress: Progress = no_progress
     ) -> list[Result]:
         """Fold a large selection in parts at once, each in its own process on the same snapshot."""
         rows = self._estimated_rows(selection)
-        work = rows * (COST_OF_REBUILDING if self.source.relation.rebuild else 1)
-        snapshot = self.source.share() if work >= ROWS_WORTH_SPLITTING else None
+        snapshot = self.source.share() if rows >= ROWS_WORTH_SPLITTING else None
         first, *others = self._streams(
             selection, self._parts(selection, self.source.database.connections if snapshot else 1)
         )
@@ -96,8 +91,8 @@ class History:
         if not (rebuild := self.source.relation.rebuild):
             return [cell_of(*names) for _, *names in self._fetch(latest)]
         stream = Rebuilt(rebuild, SQL("SELECT record_id FROM ({}) AS latest").format(latest), before)
-        with closing(stream(self.source.connection)) as timelines:
-            return [each.authors.cells[max(each.authors.kinds.find(AI), 0)] for each in timelines]
+        with closing(stream(self.source.connection)) as batches:
+            return [each.authors.cells[max(each.authors.kinds.find(AI), 0)] for each in chain.from_iterable(batches)]
 
     def close_saves(self, selection: Selection, within: timedelta) -> dict[tuple[str, str], list[Instant]]:
         """By record id and clinician: when that clinician saved another record, at most `within` before this one."""
@@ -124,8 +119,9 @@ class History:
             return [Rebuilt(rebuild, self.sql.record_ids(selection, part), *wanted) for part in parts]
         route = self._route(selection)
         ((largest,),) = self._fetch(self.sql.largest_record())
-        statements = [self.sql.timelines(selection, part, route) for part in parts]
-        return [Queried(statement.as_bytes(self.source.connection), largest, selection) for statement in statements]
+        statements = [self.sql.timelines(selection, part, route).as_bytes(self.source.connection) for part in parts]
+        bounds, span = list(map(instant, selection.bounds)), (selection.alike_within or timedelta()) // MICROSECOND
+        return [Queried(statement, largest, bounds, span) for statement in statements]
 
     def _route(self, selection: Selection) -> Route:
         history, rows, is_indexed = self.source.history, self._estimated_rows(selection), self._is_indexed("record_id")
@@ -206,11 +202,10 @@ class History:
         return self.source.connection.execute(statement, binary=True).fetchall()
 
 
-def _with_progress(timelines: Iterator[Timeline], versions: float, show: Progress) -> Iterator[Timeline]:
-    def batches() -> Iterator[Iterator[Timeline]]:
-        for tick, first in enumerate(timelines):
-            show(min(tick * RECORDS_A_TICK * TYPICAL_VERSIONS, versions), versions)
-            yield chain([first], islice(timelines, RECORDS_A_TICK - 1))
-
-    # Chained, so that no Python runs for each record.
-    return chain.from_iterable(batches())
+def _with_progress(batches: Batches, versions: float, show: Progress) -> Batches:
+    done = 0
+    show(done, versions)
+    for batch in batches:
+        yield batch
+        done += sum([len(timeline.times) * timeline.copies for timeline in batch])
+        show(min(done, versions), versions)

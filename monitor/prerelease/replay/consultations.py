@@ -38,8 +38,8 @@ def consultations(meter: Meter, days: tuple[date, date]) -> Generator[tuple[Line
     for piece in range(pieces):
         start, end = first + piece * PIECE, min(first + (piece + 1) * PIECE, last)
         selection = replace(meter.select([start, end]), with_ids=True, with_every_text=True)
-        with meter.history.timelines(selection) as timelines:
-            records = definition.follow(timelines, start, end)
+        with meter.history.timelines(selection) as batches:
+            records = definition.follow_all(batches, start, end)
             lines = {record.timeline.record_id: _lines(meter, record) for record in records}
         with transcripts(meter.history, start, end, meter.hidden_from) as rows:
             yield from ((lines[row.record_id], row) for row in rows if row.record_id in lines)
