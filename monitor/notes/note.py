@@ -1,5 +1,6 @@
 """What reading a note gives, whatever its format."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -54,6 +55,16 @@ class Change(NamedTuple):
 
 
 REST_CHANGED = Change(anything=True)
+
+
+def with_edit_elsewhere(
+    change: Change | None, edited: Collection[str | None], field_names: tuple[str, ...], anything: bool
+) -> Change | None:
+    """The change, if the same save also edited text outside the line, some of it in the `edited` fields."""
+    line, changed = (change.line, change.fields) if change else (None, ())
+    fields = tuple(name for name in field_names if name in changed or name in edited) if edited else changed
+    line = line and LineChange(line.before, line.after, False)
+    return Change(line, fields, (), anything) if line or fields or anything else None
 
 
 class Found(NamedTuple):

@@ -9,7 +9,7 @@ from monitor.notes.document import Line
 from monitor.notes.formats import Keyed, is_rich, lines_of, opened
 from monitor.notes.json_note import looks_like_json
 from monitor.notes.normal import section_key
-from monitor.notes.note import SHORT, Change, Found, LineChange, Section, UnreadableNoteError
+from monitor.notes.note import SHORT, Change, Found, Section, UnreadableNoteError, with_edit_elsewhere
 from monitor.notes.outline import Outline, Outliner
 from monitor.notes.readers import ColumnReader, Reader, Version
 from monitor.notes.rewording import is_reworded
@@ -146,11 +146,8 @@ class NoteReader(Reader):
             change = self.compare_in_full(was, now, anything)
         if not reworded:
             return change
-        line, changed, *_ = change or Change()
         owners = [self._outliner.field_of.get(section_key(name)) for name in reworded]
-        fields = tuple(name for name in self._outliner.field_names if name in changed or name in owners)
-        line = line and LineChange(line.before, line.after, False)
-        return Change(line, fields, (), anything) if line or fields or anything else None
+        return with_edit_elsewhere(change, owners, self._outliner.field_names, anything)
 
     def _is_reworded(self, name: str, old: dict[str, Any], new: dict[str, Any]) -> bool:
         """Whether a member that holds no label is sure to have changed, and to be one field's text or none's."""

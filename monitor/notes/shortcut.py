@@ -9,7 +9,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from monitor.notes.booking import Booking, may_book
 from monitor.notes.document import Line
 from monitor.notes.excerpt import Names, around_labels, block_end, block_start, blocks, label_row, may_be_this_visit
-from monitor.notes.note import REST_CHANGED, SHORT, Change, Found, LineChange
+from monitor.notes.note import REST_CHANGED, SHORT, Change, Found, with_edit_elsewhere
 from monitor.notes.outline import Outliner
 from monitor.notes.rewording import is_reworded
 from monitor.notes.sentence import bookings, chosen_sentences
@@ -63,26 +63,17 @@ class Shortcut:
 
     def compare(self, old: str, new: str, is_html: bool, anything: bool, may_divide: bool = True) -> Answer:
         """Reads only the blocks that differ, and all the labelled lines if one of those is among them."""
-        outliner, fields, first, growth = self._outliner, self.field_labels, _prefix(old, new), len(new) - len(old)
+        outliner, first, growth = self._outliner, _prefix(old, new), len(new) - len(old)
         start = block_start(old, first, is_html)
-        last, least = len(old) - _postfix(old, new), first - growth if growth < 0 else first
-        end = block_end(old, last if last > least else least, is_html)
+        end = block_end(old, max(len(old) - _postfix(old, new), first, first - growth), is_html)
         was, now = old[start:end], new[start : end + growth]
         near_label = outliner.whole_section or self.labels.may_be_in(f"{was}\n{now}")
-        is_labelled = not outliner.by_sentence or old.rfind(self._usual_label) >= 0 or self._has_label(old, is_html)
-        if not is_labelled:
+        if outliner.by_sentence and old.rfind(self._usual_label) < 0 and not self._has_label(old, is_html):
             if near_label:
                 return UNSURE
             if self._bookings(was, is_html) != self._bookings(now, is_html):
-                above, below = old[:start], old[end:]
-                if self._ignored_above(old, end) or self.labels.may_be_in(old):
-                    return UNSURE
-                if self._bookings(above, is_html) or self._bookings(below, is_html):
-                    return UNSURE
-                if outliner.field_of and (fields.may_be_in(now) or fields.may_be_in(old[:end])):
-                    was, now = above + was, above + now
-                return self._in_full(was, now, is_html, anything, by_label=False)
-        if not (near_label or (outliner.field_of and (fields.may_be_in(now) or fields.may_be_in(old[:end])))):
+                return self._compare_bookings(old[:start], was, now, old[end:], is_html, anything)
+        if not (near_label or (outliner.field_of and self._may_be_in_a_field(old[:end], now))):
             if not anything:
                 return None
             if not self._ignored_above(old, start) and is_reworded(was, now, outliner.ignored):
@@ -92,9 +83,9 @@ class Shortcut:
         elif near_label:
             if not (places := self.labels.places(old)) or may_be_this_visit(old, places[0]):
                 return UNSURE
-            labels_start, labels_end = around_labels(old, places, is_html)
+            labels_start, labels_end = labelled = around_labels(old, places, is_html)
             if may_divide and (start < labels_start or labels_end < len(old)):
-                change = self._compare_divided(old, new, places, is_html, anything)
+                change = self._compare_divided(old, new, labelled, len(places), is_html, anything)
                 if change is not UNSURE:
                     return change
             start, end = min(start, labels_start), max(block_end(old, end, is_html), labels_end)
@@ -112,18 +103,27 @@ class Shortcut:
             return start > 0 and self._skeletons.compare(old[:end], new[: end + growth], is_html, anything, False)
         return self._in_full(old[start:], new[start:], is_html, anything)
 
-    def _compare_divided(self, old: str, new: str, old_places: list[int], is_html: bool, anything: bool) -> Answer:
-        """Takes the save as two: one to the blocks that hold the labels, and one to the text around them."""
-        if len(places := self.labels.places(new)) != len(old_places) or may_be_this_visit(new, places[0]):
+    def _compare_bookings(self, above: str, was: str, now: str, below: str, is_html: bool, anything: bool) -> Answer:
+        """For a note without a label, in which the blocks that differ book different visits."""
+        if self._ignored_above(above + was, len(above + was)) or self.labels.may_be_in(above + was + below):
             return UNSURE
-        (start, end), (new_start, new_end) = (
-            around_labels(old, old_places, is_html),
-            around_labels(new, places, is_html),
-        )
+        if self._bookings(above, is_html) or self._bookings(below, is_html):
+            return UNSURE
+        if self._outliner.field_of and self._may_be_in_a_field(above + was, now):
+            was, now = above + was, above + now
+        return self._in_full(was, now, is_html, anything, by_label=False)
+
+    def _compare_divided(
+        self, old: str, new: str, labelled: tuple[int, int], labels: int, is_html: bool, anything: bool
+    ) -> Answer:
+        """Takes the save as two: one to the `labelled` blocks of the old text, and one to the text around them."""
+        if len(places := self.labels.places(new)) != labels or may_be_this_visit(new, places[0]):
+            return UNSURE
+        (start, end), (new_start, new_end) = labelled, around_labels(new, places, is_html)
         was, now = old[start:end], new[new_start:new_end]
         if 2 * len(was) > len(old) or old[end : end + _ALIGNED] != new[new_end : new_end + _ALIGNED]:
             return UNSURE
-        if self._ignored_above(old, start) or self._ignored_above(new, new_start):
+        if self._ignored and (self._ignored_above(old, start) or self._ignored_above(new, new_start)):
             return UNSURE
         compare = self._compare_short if len(was) < SHORT > len(now) else self._compare_excerpts
         inside = None if was == now else compare(was, now, is_html, True, start > 0, True)
@@ -131,20 +131,18 @@ class Shortcut:
             return UNSURE
         if not (inside or anything or self._outliner.field_of):
             return None
-        line, halfway = inside and inside.line, old[:start] + now + old[end:]
-        if halfway == new:
-            outside = None
-        elif inside and not (line and line.alone):
-            return UNSURE  # The text may only have moved from one to the other.
-        elif (outside := self.compare(halfway, new, is_html, True, False)) is UNSURE or (outside and outside.line):
-            return UNSURE
-        if line and outside and outside.anything:
-            line = LineChange(line.before, line.after, False)
-        fields = outside.fields if outside else ()
-        if inside and inside.fields:
-            fields = tuple(name for name in self._outliner.field_names if name in fields or name in inside.fields)
-        anything = anything and bool((inside and inside.anything) or (outside and outside.anything))
-        return Change(line, fields, (), anything) if line or fields or anything else None
+        if (halfway := old[:start] + now + old[end:]) != new:
+            if inside and not (inside.line and inside.line.alone):
+                return UNSURE  # The text may only have moved from one to the other.
+            if (outside := self.compare(halfway, new, is_html, True, False)) is UNSURE or (outside and outside.line):
+                return UNSURE
+            if outside and outside.anything:
+                return with_edit_elsewhere(inside, outside.fields, self._outliner.field_names, anything)
+            if outside:
+                return UNSURE
+        if not inside or anything:
+            return inside
+        return Change(inside.line, inside.fields) if inside.line or inside.fields else None
 
     def _compare_excerpts(
         self, was: str, now: str, is_html: bool, anything: bool, is_cut: bool, is_whole: bool
@@ -166,6 +164,9 @@ class Shortcut:
             outline = self._outliner.by_label(self._lines_of(excerpt, is_html))
             line, is_labelled = outline.line, bool(outline.by)
         return Found(line, "label" if line else None) if is_labelled else None
+
+    def _may_be_in_a_field(self, down_to_the_edit: str, edited: str) -> bool:
+        return self.field_labels.may_be_in(edited) or self.field_labels.may_be_in(down_to_the_edit)
 
     def _ignored_above(self, text: str, start: int) -> list[int]:
         return self._ignored.places(text[:start]) if self._ignored else []

@@ -62,8 +62,8 @@ class Queried:
             while batch := list(islice(rows, at_once)):
                 yield self._timelines(batch, alike)
                 if len(alike) >= MOST_ALIKE_HELD:
-                    yield _drained(alike)
-        yield _drained(alike)
+                    yield from _in_batches(_drained(alike))
+        yield from _in_batches(_drained(alike))
 
     def _timelines(self, rows: list[Any], alike: Alike) -> list[Timeline]:
         """This loop runs once a record, so it stays flat and plain."""
@@ -154,10 +154,10 @@ def _in_batches(timelines: Iterable[Timeline]) -> Batches:
     yield batch
 
 
-def _drained(alike: Alike) -> list[Timeline]:
-    timelines = [each for (signature, _), seen in alike.items() for each in _copies(signature, *seen)]
+def _drained(alike: Alike) -> Iterator[Timeline]:
+    for (signature, _), seen in alike.items():
+        yield from _copies(signature, *seen)
     alike.clear()
-    return timelines
 
 
 def _copies(signature: bytes, earliest: Instant, latest: Instant, copies: int) -> list[Timeline]:
