@@ -35,7 +35,6 @@ LOOK_BACK = timedelta(days=1)
 """How far before a draft to look for a save that a wrong clock has put there."""
 
 _QUICK, _LOOK_BACK = QUICK // MICROSECOND, LOOK_BACK // MICROSECOND
-_QUARTER_HOUR = 900 * SECOND  # Midnight falls on one in every time zone.
 _kind = lru_cache(maxsize=2000)(correction_kind)
 
 
@@ -98,10 +97,8 @@ class Record:
         times = self.timeline.times
         return (times[self.roles.saves[0]] - times[self.roles.finished]) / SECOND
 
-    def is_quick(self, clinicians_other_saves: Sequence[Instant]) -> bool:
-        """Untouched, and last saved just after the draft was finished or just after its clinician's previous record."""
-        if not self.is_untouched:
-            return False
+    def was_saved_quickly(self, clinicians_other_saves: Sequence[Instant]) -> bool:
+        """Whether its last save came just after the draft was finished, or just after its clinician's last record."""
         times = self.timeline.times
         last = times[self.roles.saves[-1]]
         if last - times[self.roles.finished] <= _QUICK:
@@ -123,7 +120,6 @@ class Definition:
         self._compare, self._every_change = self.reader.comparer, every_change
         self._horizon = (horizon or config.history.horizon) // MICROSECOND
         self._undecoded = Change(unreadable=self.reader.field_names)
-        self._day_of = lru_cache(maxsize=1000)(lambda at: moment(at * _QUARTER_HOUR).astimezone(config.timezone).date())
         self._labelled = tuple(field.name for field in config.fields if not field.column)
 
     def follow_all(self, batches: Iterable[list[Timeline]], start: datetime, end: datetime) -> Iterator[Record]:
@@ -162,7 +158,7 @@ class Definition:
             return UNDONE
         if self.config.history.name:
             return NONE
-        return _kind(before, final, self._day_of(record.drafted_at // _QUARTER_HOUR))
+        return _kind(before, final, moment(record.drafted_at).astimezone(self.config.timezone).date())
 
     def _compare_saves(self, record: Record, texts: Sequence[Texts | None]) -> None:
         for place in record.roles.saves:

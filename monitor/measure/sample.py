@@ -156,7 +156,7 @@ def _add_review(week: Sampled, record: Record, close_saves: CloseSaves) -> None:
         if is_untouched := record.is_untouched:
             timeline = record.timeline
             key = timeline.record_id or "", timeline.authors.clinicians[saves[-1]] or ""
-            is_quick = record.is_quick(close_saves.get(key, ()))
+            is_quick = record.was_saved_quickly(close_saves.get(key, ()))
     week.reviews[record.cell.segment, record.cell.release, is_untouched, is_quick] += 1
 
 

@@ -52,8 +52,6 @@ class Tally:
     """By clinician, segment and release."""
     delays: dict[tuple[int, str, int], int] = field(default_factory=partial(defaultdict, int))
     """By place in the counts, release and minutes."""
-    corrections: dict[tuple[str, str, str, int], int] = field(default_factory=partial(defaultdict, int))
-    """By the parts of a Correction."""
 
 
 def tally(meter: Meter, bounds: Sequence[datetime]) -> list[Tally]:
@@ -105,7 +103,6 @@ def figures_of(week: Tally) -> Figures:
     delays = {CHANGED: figures.delays} | {place: each.delays for place, each in fields}
     for (place, release, minutes), records in week.delays.items():
         delays[place][Delay(release, minutes)] = records
-    figures.corrections.update({Correction(*parts): records for parts, records in week.corrections.items()})
     figures.last_draft_minute = -((week.start - week.last_draft) // MINUTE)
     figures.first_drafts.update(FirstDraft(name, int(moment(at).timestamp())) for name, at in week.first_drafts.items())
     return figures
@@ -187,7 +184,7 @@ def _count_changes(week: Tally, definition: Definition, record: Record, places: 
         counted.append(CORRECTED)
         within = kept_minutes(times[corrections[0][0]] - drafted_at)
         totals.edits += len(corrections)
-        week.corrections[cell.release, cell.rule, definition.correction_kind(record), within] += 1
+        totals.corrections[Correction(cell.release, cell.rule, definition.correction_kind(record), within)] += 1
     return counted
 
 
@@ -199,8 +196,6 @@ def _merge(week: Tally, other: Tally) -> None:
     add_counts(week.clinicians, other.clinicians)
     for key, records in other.delays.items():
         week.delays[key] += records
-    for parts, records in other.corrections.items():
-        week.corrections[parts] += records
 
 
 def add_counts(whole: dict[Key, Counts], part: dict[Key, Counts]) -> None:

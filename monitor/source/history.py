@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from typing import Any
 
@@ -25,7 +25,7 @@ EARLIEST = datetime(YEARS[0], 1, 1, tzinfo=UTC)
 ROWS_WORTH_SPLITTING = 100_000
 ROWS_WORTH_COMPRESSING = 20_000
 ROWS_WORTH_AN_INDEX = 100_000
-ROWS_TO_JUDGE_CUTS_BY = 4000
+ROWS_TO_JUDGE_CUTS_BY = 20_000
 THIN_SAMPLE = 0.04
 
 
@@ -34,7 +34,8 @@ class History:
         self.source = source
         self.sql = HistorySql(source.history, source.relation, field_columns)
         self._versions = self.sql.versions()
-        self._indexed: dict[str, bool] = {}
+        # The snapshot never changes, so these are asked once.
+        self._is_indexed, self._times_of_cuts = cache(self._find_index), cache(self._find_times_of_cuts)
         source.connection.execute(SETTINGS)
 
     def timelines(self, selection: Selection) -> closing[Batches]:
@@ -159,32 +160,31 @@ class History:
         """Whether the selection is so much of the history that reading it by id is quicker than by time."""
         return bool(3 * self._estimated_rows(selection) > self._plan(TRUE)["Plan Rows"])
 
-    def _is_indexed(self, column: str) -> bool:
-        if column not in self._indexed:
-            one_value = SQL("{0} = (SELECT {0} FROM ({1}) AS version LIMIT 1)").format(SQL(column), self._versions)
-            self._indexed[column] = self._plan(one_value)["Total Cost"] < self._plan(TRUE)["Total Cost"] / 50
-        return self._indexed[column]
+    def _find_index(self, column: str) -> bool:
+        one_value = SQL("{0} = (SELECT {0} FROM ({1}) AS version LIMIT 1)").format(SQL(column), self._versions)
+        return bool(self._plan(one_value)["Total Cost"] < self._plan(TRUE)["Total Cost"] / 50)
 
     def _parts(self, selection: Selection, count: int) -> list[Composable]:
         """Conditions that share out the records: by ranges of id if an index can serve those, and else by hash."""
         if count == 1:
             return [TRUE]
         by_range = self._is_much(selection) and self._is_indexed("record_id") and self._is_indexed("stored_at")
-        if not (by_range and (some := self._some_times(selection))):
+        if not (by_range and (times := self._times_of_cuts(selection.since, selection.until, count))):
             return [SQL("abs({} % {}) = {}").format(ID_HASH, count, part) for part in range(count)]
-        times = [some[len(some) * part // count] for part in range(1, count)]
-        cuts = [query("history_cut", versions=self._versions, times=times, place=place) for place in range(count - 1)]
+        cuts = [query("history_cut", versions=self._versions, times=times, place=place) for place in range(len(times))]
         lower = [TRUE, *(SQL("record_id >= ({})").format(cut) for cut in cuts)]
         upper = [*(SQL("record_id < ({})").format(cut) for cut in cuts), TRUE]
         return [SQL(" AND ").join(bounds) for bounds in zip(lower, upper, strict=True)]
 
-    def _some_times(self, selection: Selection) -> list[datetime]:
-        share = min(ROWS_TO_JUDGE_CUTS_BY / self._estimated_rows(selection), 1)
+    def _find_times_of_cuts(self, since: datetime, until: datetime, parts: int) -> list[datetime]:
+        selected = self.sql.between(since, until)
+        share = min(ROWS_TO_JUDGE_CUTS_BY / self._plan(selected)["Plan Rows"], 1)
         by_page = self._table_kind() in ("r", "m", "p")
         statement = query(
-            "history_some_times",
+            "history_times_of_cuts",
+            parts=parts,
             versions=self.sql.versions(SQL("TABLESAMPLE SYSTEM ({})").format(100 * share) if by_page else NOTHING),
-            selected=self.sql.between(selection.since, selection.until),
+            selected=selected,
             some_rows=TRUE if by_page else SQL("random() < {}").format(share),
         )
         return [time for (time,) in self._fetch(statement)]

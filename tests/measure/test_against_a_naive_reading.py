@@ -178,7 +178,7 @@ def test_every_way_of_reading_gives_the_same(clinic, measured, monkeypatch, way,
     plainly = measured(FIRST, LAST, LATER)
     with monkeypatch.context() as large:
         large.setattr(history.History, "_earlier_drafts", lambda *_: way)
-        large.setattr(history.History, "_is_indexed", lambda *_: way != "join")
+        large.setattr(history.History, "_find_index", lambda *_: way != "join")
         large.setattr(history.History, "_is_much", lambda *_: way == "look_up")
         large.setattr(weekly, "MOST_REVIEWED_WHOLE", 0)
         large.setattr(history, "ROWS_WORTH_SPLITTING", 0)

@@ -47,7 +47,7 @@ def test_counts_by_clinician(meter):
 
 @pytest.mark.parametrize("is_indexed", [True, False])
 def test_rows_are_counted_by_local_day_up_to_the_clock(meter, monkeypatch, is_indexed):
-    monkeypatch.setattr(History, "_is_indexed", lambda *_: is_indexed)
+    monkeypatch.setattr(History, "_find_index", lambda *_: is_indexed)
     rows = rows_by_day(meter, date(2026, 9, 30), date(2026, 10, 9))
     assert {day.isoformat()[5:]: count for day, count in rows.items()} == {
         "09-30": 6,

@@ -23,6 +23,10 @@ WEEK = "2026-W40"
 IN_THIS_TREE = os.environ | {"PYTHONPATH": str(ROOT)}
 
 
+def flat(batches):
+    return [timeline for batch in batches for timeline in batch]
+
+
 def counts(measured):
     figures = measured()[WEEK].figures
     return figures.records, figures.corrected, figures.sampled
@@ -35,7 +39,7 @@ def test_ids_of_any_comparable_type_can_be_split_and_sampled(clinic, measured, m
     monkeypatch.setattr(history, "ROWS_WORTH_SPLITTING", 0)
     monkeypatch.setattr(history, "ROWS_WORTH_COMPRESSING", 0)
     monkeypatch.setattr("monitor.measure.weekly.MOST_REVIEWED_WHOLE", 0)
-    monkeypatch.setattr(history.History, "_is_indexed", lambda *_: True)
+    monkeypatch.setattr(history.History, "_find_index", lambda *_: True)
     monkeypatch.setattr(history.History, "_is_much", lambda *_: True)
     clinic.week(WEEK, 40, 5)
     query = f"select {record_id} as id, sequence, recorded_at, author, line, rest from history;"
@@ -45,13 +49,13 @@ def test_ids_of_any_comparable_type_can_be_split_and_sampled(clinic, measured, m
 
 @pytest.mark.parametrize("is_indexed", [True, False])
 def test_a_large_history_is_read_in_parts_that_share_no_record(clinic, monkeypatch, is_indexed):
-    monkeypatch.setattr(history.History, "_is_indexed", lambda *_: is_indexed)
+    monkeypatch.setattr(history.History, "_find_index", lambda *_: is_indexed)
     monkeypatch.setattr(history.History, "_is_much", lambda *_: True)
     monkeypatch.setattr(history, "ROWS_WORTH_SPLITTING", 0)
     clinic.week(WEEK, 300)
     with open_meter(clinic.config, datetime.now(UTC)) as meter:
         selection = replace(meter.select([datetime(2026, 1, 1, tzinfo=UTC), meter.clock]), with_ids=True)
-        first, second = ({each.record_id for each in part} for part in meter.history.fold_in_parts(selection, list))
+        first, second = ({each.record_id for each in part} for part in meter.history.fold_in_parts(selection, flat))
     assert (len(first | second), first & second) == (300, set())
     assert 100 < len(first) < 200
 
@@ -103,7 +107,7 @@ def test_a_worker_that_dies_fails_the_read():
 
 def test_four_parts_count_each_record_once_though_many_share_a_time(clinic, measured, monkeypatch):
     monkeypatch.setattr(history, "ROWS_WORTH_SPLITTING", 0)
-    monkeypatch.setattr(history.History, "_is_indexed", lambda *_: True)
+    monkeypatch.setattr(history.History, "_find_index", lambda *_: True)
     monkeypatch.setattr(history.History, "_is_much", lambda *_: True)
     monkeypatch.setattr(workers, "_may_fork", True)
     clinic.week(WEEK, 200, 9)
@@ -186,7 +190,7 @@ def test_a_large_weeks_sample_is_the_same_by_every_route(clinic, measured, monke
     clock = datetime(2026, 12, 1, tzinfo=UTC)
     alone = measured(WEEK, clock=clock) | measured("2026-W41", clock=clock)
     monkeypatch.setattr(history, "THIN_SAMPLE", 0.5)
-    monkeypatch.setattr(history.History, "_is_indexed", lambda *_: True)
+    monkeypatch.setattr(history.History, "_find_index", lambda *_: True)
     monkeypatch.setattr(history.History, "_is_much", lambda *_: True)
     assert measured(WEEK, "2026-W41", clock) == alone
     slow, fast = (week.figures.review for week in alone.values())
@@ -234,7 +238,7 @@ def test_records_that_are_alike_come_as_one(clinic, measured):
     clinic.database.admin.execute("CREATE INDEX ON history (record_id); ANALYZE history")
     bounds = [datetime(2026, 9, 28, tzinfo=UTC), datetime(2026, 10, 5, tzinfo=UTC)]
     with open_meter(clinic.config, datetime.now(UTC)) as meter:
-        (sent,) = meter.history.fold_in_parts(replace(meter.select(bounds), alike_within=timedelta(days=7)), list)
+        (sent,) = meter.history.fold_in_parts(replace(meter.select(bounds), alike_within=timedelta(days=7)), flat)
     assert sorted(each.copies for each in sent) == [1] * 101 + [11_899]
     assert counts(measured)[:2] == (12_000, 100)
 
