@@ -38,9 +38,17 @@ def test_the_report_names_no_cause_when_none_is_planted(clinic):
     assert [sign for sign in SIGNS_OF_A_FINDING if sign in text] == []
 
 
-@pytest.mark.parametrize(("language", "said"), [("en", "synthetic"), ("ja", "合成データ")])
-def test_the_demo_shows_a_doubled_rate_and_one_broken_week(cli, tmp_path, language, said):
-    result = cli("demo", "--json", "--language", language)
+@pytest.mark.parametrize(
+    ("language", "said", "clock"),
+    [
+        ("en", "synthetic", []),
+        ("en", "synthetic", ["--as-of", "2026-10-05T00:01Z"]),
+        ("ja", "合成データ", ["--as-of", "2026-10-11T23:00Z"]),
+    ],
+    ids=["now", "early on a Monday", "late on a Sunday"],
+)
+def test_the_demo_shows_a_doubled_rate_and_one_broken_week(cli, tmp_path, language, said, clock):
+    result = cli("demo", "--json", "--language", language, *clock)
     document = json.loads(result.stdout)
     weeks = document["weeks"]
     assert (result.returncode, len(weeks), weeks[-1]["status"]) == (0, 26, "higher")

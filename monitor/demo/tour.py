@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import psycopg
@@ -36,6 +36,8 @@ BASELINE = {"corrected": 96, "records": 2000}
 
 def tour(clock: datetime, output: Path, language: Language) -> Report:
     week = Week.last_finished(clock, UTC)
+    # The history ends with that week, so any later than Monday morning its feed would seem to have stopped.
+    clock = min(clock, week.end(UTC) + timedelta(hours=8))
     with throwaway_cluster() as cluster:
         with psycopg.connect(cluster.url(), autocommit=True) as admin:
             load(admin, history(week))
