@@ -6,12 +6,12 @@ import io
 import signal
 import sys
 import traceback
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 from monitor.cli import check, compare, dates, demo, fields, grade, init, mutate, records, replay, reports, run
-from monitor.errors import MonitorError
+from monitor.errors import InputError, MonitorError
 
 UNEXPECTED_FAILURE = 70
 
@@ -66,10 +66,16 @@ def main() -> None:
     try:
         app(prog_name="monitor")
     except MonitorError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(error.exit_code)
+        _fail(error)
     except Exception as error:
+        if isinstance(error, OSError) and error.filename:  # Even asking whether a file exists can fail.
+            _fail(InputError(f"Cannot use {error.filename}: {error.strerror}.", "Check the path and its permissions."))
         # An unforeseen exception's message may quote a note or a password, so only its place is shown.
         traceback.print_tb(error.__traceback__)
         print(f"{type(error).__name__}: a fault in correction-monitor. Please report the lines above.", file=sys.stderr)
         sys.exit(UNEXPECTED_FAILURE)
+
+
+def _fail(error: MonitorError) -> NoReturn:
+    print(f"Error: {error}", file=sys.stderr)
+    sys.exit(error.exit_code)

@@ -17,9 +17,7 @@ if TYPE_CHECKING:
 
 
 def grade(
-    paths: Annotated[
-        list[Path], typer.Argument(metavar="SCENARIO...", help="JSON, JSON Lines or YAML files, or folders of them.")
-    ],
+    paths: Annotated[list[Path], typer.Argument(metavar="SCENARIO", hidden=True)],  # Or the help shows that type.
     pass_percent: Annotated[float, Option(min=0, max=100, help="The percentage that a scenario must score.")] = 50,
     html: Annotated[Path | None, Option(help="Write a page of the transcripts, with the quotes highlighted.")] = None,
     junit: Annotated[Path | None, Option(help="Write JUnit XML.")] = None,
@@ -38,7 +36,10 @@ def grade(
     config: ConfigPath = DEFAULT_CONFIG,
     as_json: AsJson = False,
 ) -> None:
-    """Grade conversations against a rubric, checking every quote. Exits with 1 unless all pass."""
+    """Grade conversations against a rubric, checking every quote. Exits with 1 unless all pass.
+
+    Each SCENARIO is a JSON, JSON Lines or YAML file, or a folder of them.
+    """
     from monitor.files import check_destinations, write_atomically
     from monitor.prerelease.grading import results
     from monitor.prerelease.grading.documents import format_of

@@ -83,3 +83,5 @@ def _tell_restatement(restatement: "Restatement") -> None:
         )
     elif old != new:
         remark(f"{week}: was {old}{' under an older definition' * restatement.redefined}, now {new}.")
+    elif restatement.old.figures.rules != restatement.new.figures.rules and not restatement.redefined:
+        remark(f"{week}: still {new}, but the rules' counts have changed.")
