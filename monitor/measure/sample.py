@@ -80,11 +80,8 @@ def sample_and_tally(
 
 def shares_of(records: int) -> tuple[float, float, float]:
     """The shares of a week's records that are reviewed, that are read, and that have their fields read."""
-    return (
-        _reviewed_share(records),
-        share_of(records),
-        1 if records <= MOST_A_WEEK else share_of(records, FIELDS_A_WEEK),
-    )
+    read = share_of(records)
+    return _reviewed_share(records), read, 1 if read == 1 else share_of(records, FIELDS_A_WEEK)
 
 
 def _reviewed_share(records: int) -> float:

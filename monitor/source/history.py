@@ -15,7 +15,16 @@ from monitor.progress import Progress, no_progress
 from monitor.source.connection import Source
 from monitor.source.history_sql import ID_HASH, NOTHING, TRUE, EarlierDrafts, HistorySql, Route, Selection
 from monitor.source.queries import query
-from monitor.source.streaming import SETTINGS, Batches, Queried, Rebuilt, Result, Stream, cursor_of_instants, fold_beside
+from monitor.source.streaming import (
+    SETTINGS,
+    Batches,
+    Queried,
+    Rebuilt,
+    Result,
+    Stream,
+    cursor_of_instants,
+    fold_beside,
+)
 from monitor.source.versions import AI, MICROSECOND, Instant, Timeline, cell_of, instant
 from monitor.source.workers import in_another_process
 from monitor.weeks import YEARS
@@ -43,7 +52,10 @@ class History:
         return closing(stream(self.source.connection))
 
     def fold_in_parts(
-        self, selection: Selection, fold: Callable[[Iterator[list[Timeline]]], Result], show_progress: Progress = no_progress
+        self,
+        selection: Selection,
+        fold: Callable[[Iterator[list[Timeline]]], Result],
+        show_progress: Progress = no_progress,
     ) -> list[Result]:
         """Fold a large selection in parts at once, each in its own process on the same snapshot."""
         rows = self._estimated_rows(selection)
