@@ -78,8 +78,8 @@ def closed_rates(ledger: Connection, config: Config, moment: datetime) -> tuple[
     return today or next(iter(by_definition.values()), {}), not today
 
 
-def is_empty(ledger: Connection) -> bool:
-    return not ledger.execute("SELECT 1 FROM measurements").fetchone()
+def any_before(ledger: Connection, moment: datetime) -> bool:
+    return bool(ledger.execute("SELECT 1 FROM measurements WHERE measured_at < ?", [moment.timestamp()]).fetchone())
 
 
 def append(ledger: Connection, config: Config, clock: datetime, fresh: Iterable[Measurement]) -> None:

@@ -16,7 +16,6 @@ from monitor.ledger import announcements, measurements, reported
 from monitor.render.report import Report
 from monitor.weekly import send
 from monitor.weekly.assessment import CHART_WEEKS
-from monitor.weekly.places import holds_earlier_runs
 from monitor.weeks import Week
 
 
@@ -66,7 +65,7 @@ def weekly_news(report: Report, ledger: Connection, now: datetime) -> News:
         told=told,
         restated={each.week: was[each.week] for each in closed if was[each.week] != each.figures.rate},
         is_redefined=is_redefined,
-        is_fresh_ledger=measurements.is_empty(ledger) and holds_earlier_runs(config),
+        is_fresh_ledger=not told and not measurements.any_before(ledger, own.at if own else report.clock),
     )
     return News(
         report,

@@ -19,7 +19,7 @@ KEYS_OF_THE_VERDICT = ("timezone", "history", "fields", "baseline", "events")
 
 def refuse_emptied_ledger(config: Config) -> None:
     with suppress(OSError):
-        if config.state.stat().st_size == 0 and holds_earlier_runs(config):
+        if config.state.stat().st_size == 0 and _holds_earlier_runs(config):
             raise InputError(
                 f"The ledger {config.state} is empty, though {config.output} holds the reports of earlier runs.",
                 "Restore it from a backup. To start afresh instead, delete the empty file.",
@@ -59,7 +59,7 @@ def claim_output_folder(config: Config) -> None:
         write_atomically(config.output / OWNER_FILE, _relative(config.path, config.output))
 
 
-def holds_earlier_runs(config: Config) -> bool:
+def _holds_earlier_runs(config: Config) -> bool:
     """Whether `run` or `backfill` has written here. Version 0.1 left only reports, and no counts or owner file."""
     if (config.output / OWNER_FILE).exists():
         return (output_folder(config) / COUNTS_FILE).exists()
