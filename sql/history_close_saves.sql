@@ -1,4 +1,4 @@
--- The times at which a clinician came to one of the chosen records straight from another: when they saved that other.
+-- Each time that a clinician came to a record straight from another: the record, and when they saved the other.
 SELECT record_id::text, clinician, previous_at
 FROM (
     SELECT record_id, clinician, recorded_at,
@@ -7,4 +7,4 @@ FROM (
     WHERE {selected} AND {by_a_person} AND clinician <> ''
     WINDOW own AS (PARTITION BY clinician ORDER BY recorded_at, record_id)
 ) AS save
-WHERE previous_id <> record_id AND recorded_at - previous_at <= {within} AND {chosen}
+WHERE previous_id <> record_id AND recorded_at - previous_at <= {within}

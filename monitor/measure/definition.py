@@ -80,7 +80,11 @@ class Record:
     @property
     def clinician(self) -> str | None:
         """Whoever saved it first."""
-        return self.timeline.authors.clinicians[self.roles.saves[0]] if self.roles.saves else None
+        return self.clinician_of(self.roles.saves[0]) if self.roles.saves else None
+
+    def clinician_of(self, place: int) -> str | None:
+        clinicians = self.timeline.clinicians
+        return (clinicians[0][0][place] or None) if clinicians else None
 
     @property
     def field_changes(self) -> dict[str, int]:
@@ -97,13 +101,11 @@ class Record:
         times = self.timeline.times
         return (times[self.roles.saves[0]] - times[self.roles.finished]) / SECOND
 
-    def was_saved_quickly(self, clinicians_other_saves: Sequence[Instant]) -> bool:
-        """Whether its last save came just after the draft was finished, or just after its clinician's last record."""
+    @property
+    def was_saved_at_once(self) -> bool:
+        """Whether its last save came just after the draft was finished."""
         times = self.timeline.times
-        last = times[self.roles.saves[-1]]
-        if last - times[self.roles.finished] <= _QUICK:
-            return True
-        return bool(clinicians_other_saves) and any(0 <= last - time <= _QUICK for time in clinicians_other_saves)
+        return times[self.roles.saves[-1]] - times[self.roles.finished] <= _QUICK
 
     def texts(self, place: int) -> Texts:
         """The texts of one version. The record must have been read with every text."""

@@ -1,5 +1,6 @@
 """The records and clinicians behind a count. They hold ids and lines, so they go only where the user asks."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from monitor.errors import InputError
 from monitor.measure.definition import Definition
 from monitor.measure.meter import Meter
-from monitor.measure.tally import CHANGED, CORRECTED, FIRST_FIELD, RECORDS, add_counts, tally
+from monitor.measure.tally import CHANGED, CORRECTED, FIRST_FIELD, RECORDS, tally
 from monitor.notes import LineChange
 from monitor.source.versions import moment
 
@@ -78,11 +79,16 @@ def by_clinician(
     release: str | None = None,
 ) -> dict[str, Counts]:
     """A record belongs to whoever saved it first. Only the line can be corrected."""
-    changed, (week,), found = _place_of(meter, field), tally(meter, [start, end]), dict[str, list[int]]()
-    for (clinician, own_segment, own_release), counts in week.clinicians.items():
-        if segment in (None, own_segment) and release in (None, own_release):
-            add_counts(found, {clinician: [counts[RECORDS], counts[changed], counts[CORRECTED] * (changed == CHANGED)]})
-    return {clinician: Counts(*counts) for clinician, counts in found.items()}
+    changed, (week,) = _place_of(meter, field), tally(meter, [start, end])
+    found = {place: Counter[str]() for place in (RECORDS, changed, CORRECTED)}
+    for place, counts in found.items():
+        for (clinician, own_segment, own_release), records in week.clinicians[place].items():
+            if segment in (None, own_segment) and release in (None, own_release):
+                counts[clinician] += records
+    return {
+        clinician: Counts(records, found[changed][clinician], found[CORRECTED][clinician] * (changed == CHANGED))
+        for clinician, records in found[RECORDS].items()
+    }
 
 
 def _place_of(meter: Meter, field: str | None) -> int:

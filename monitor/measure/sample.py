@@ -12,21 +12,20 @@ from typing import NamedTuple
 
 from monitor.config import Config
 from monitor.dates import line_form
-from monitor.figures import WAIT_SECONDS, FieldFigures, Figures, Group, total
+from monitor.figures import WAIT_SECONDS, Cell, FieldFigures, Figures, Group, total
 from monitor.measure.definition import QUICK, Definition, Record
 from monitor.measure.meter import Meter
 from monitor.measure.tally import Tally, count_into, empty_tallies, kept_minutes, merged
 from monitor.notes import Reader, UnreadableNoteError, describe_edit, gained_text, is_ciphertext
 from monitor.progress import no_progress
-from monitor.source.versions import SECOND, Instant, Texts, Timeline, instant
+from monitor.source.history_sql import Selection
+from monitor.source.versions import MICROSECOND, SECOND, Instant, Texts, Timeline, instant
 
 MOST_A_WEEK = 500
 MOST_REVIEWED_WHOLE = 2000
 """In a week of up to this many drafts, the review's counts are of every one."""
 FIELDS_A_WEEK = 150
 """About how many records of a larger week have each field read whole."""
-
-CloseSaves = dict[tuple[str, str], list[Instant]]
 
 
 class Reading(NamedTuple):
@@ -51,6 +50,8 @@ class Sampled:
     """Each after its record's lot."""
     reviews: dict[tuple[str, str, bool, bool], int] = field(default_factory=partial(defaultdict, int))
     """Records by segment, release, whether untouched and whether quick."""
+    last_saves: dict[tuple[str, str], tuple[Instant, Cell]] = field(default_factory=dict)
+    """By record id and clinician, of the untouched records that may yet prove to have been signed in a batch."""
 
 
 def share_of(records: int, most: int = MOST_A_WEEK) -> float:
@@ -71,10 +72,10 @@ def sample_and_tally(
     selection = replace(
         meter.select(bounds), shares=shares, with_every_text=True, with_ids=bool(config.history.clinician)
     )
-    close_saves = meter.history.close_saves(selection, QUICK) if config.history.clinician else {}
-    fold = partial(_sample_part, config, bounds, sizes, close_saves, with_tally)
+    fold = partial(_sample_part, config, bounds, sizes, with_tally)
     parts = meter.history.fold_in_parts(selection, fold, meter.show_progress if with_tally else no_progress)
     sampled, tallies = zip(*parts, strict=True)
+    _add_signed_in_a_batch(meter, selection, [week for part in sampled for week in part])
     return [_figures_of(week) for week in zip(*sampled, strict=True)], merged(meter, tallies) if with_tally else []
 
 
@@ -92,7 +93,6 @@ def _sample_part(
     config: Config,
     bounds: Sequence[datetime],
     sizes: Sequence[int],
-    close_saves: CloseSaves,
     with_tally: bool,
     batches: Iterator[list[Timeline]],
 ) -> tuple[list[Sampled], list[Tally]]:
@@ -108,7 +108,7 @@ def _sample_part(
         drawn = [(record, record.timeline.lot, bisect_right(edges, record.drafted_at) - 1) for record in records]
         for record, lot, place in drawn:
             if lot <= reviewed[place]:
-                _add_review(weeks[place], record, close_saves)
+                _add_review(weeks[place], record)
         for record, lot, place in drawn:
             if lot <= read[place]:
                 weeks[place].readings.append((lot, _read(definition, record, edges[place + 1])))
@@ -146,15 +146,29 @@ def _figures_of(parts: Sequence[Sampled]) -> Figures:
     return figures
 
 
-def _add_review(week: Sampled, record: Record, close_saves: CloseSaves) -> None:
-    is_untouched = is_quick = False
+def _add_review(week: Sampled, record: Record) -> None:
+    is_untouched = record.is_untouched
+    is_quick = is_untouched and record.was_saved_at_once
+    week.reviews[record.cell.segment, record.cell.release, is_untouched, is_quick] += 1
     if saves := record.roles.saves:
         week.figures.review.first_save_seconds[_kept_seconds(record.seconds_to_first_save)] += 1
-        if is_untouched := record.is_untouched:
-            timeline = record.timeline
-            key = timeline.record_id or "", timeline.authors.clinicians[saves[-1]] or ""
-            is_quick = record.was_saved_quickly(close_saves.get(key, ()))
-    week.reviews[record.cell.segment, record.cell.release, is_untouched, is_quick] += 1
+        if is_untouched and not is_quick and (clinician := record.clinician_of(saves[-1])):
+            week.last_saves[record.timeline.record_id or "", clinician] = record.timeline.times[saves[-1]], record.cell
+
+
+def _add_signed_in_a_batch(meter: Meter, selection: Selection, weeks: Sequence[Sampled]) -> None:
+    """An untouched record is quick too if its clinician saved another record just before its last save."""
+    week_of = {key: week for week in weeks for key in week.last_saves}
+    if not (times := [time for week in weeks for time, _ in week.last_saves.values()]):
+        return
+    with meter.history.close_saves(selection, times, QUICK) as close_saves:
+        for record_id, clinician, other_time in close_saves:
+            if week := week_of.get(key := (record_id, clinician)):
+                time, cell = week.last_saves[key]
+                if 0 <= time - other_time <= QUICK // MICROSECOND:
+                    del week_of[key]
+                    week.reviews[cell.segment, cell.release, True, False] -= 1
+                    week.reviews[cell.segment, cell.release, True, True] += 1
 
 
 def _kept_seconds(seconds: float) -> int:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
+from itertools import repeat
 from operator import add
-from typing import TypeVar
 
 from monitor.config import Config
 from monitor.figures import (
@@ -35,7 +35,8 @@ RECORDS, CHANGED, CORRECTED, FIRST_FIELD = range(4)
 Counts = list[int]
 """Of some records, at the places above. Then for each of the config's fields, how many had it changed."""
 
-Key = TypeVar("Key")
+Post = tuple[str, str, str]
+"""A clinician, a segment and a release."""
 
 
 @dataclass
@@ -46,10 +47,10 @@ class Tally:
     last_draft: Instant
     totals: Figures
     """What is neither counted below nor follows from that."""
+    clinicians: list[dict[Post, int]]
+    """One for each place in the counts."""
     first_drafts: dict[str, Instant] = field(default_factory=dict)
     cells: dict[Cell, Counts] = field(default_factory=dict)
-    clinicians: dict[tuple[str, str, str], Counts] = field(default_factory=dict)
-    """By clinician, segment and release."""
     delays: dict[tuple[int, str, int], int] = field(default_factory=partial(defaultdict, int))
     """By place in the counts, release and minutes."""
 
@@ -93,13 +94,9 @@ def figures_of(week: Tally) -> Figures:
                 each.cell_changed[cell] = counts[place]
     figures.records = figures.cells.records.total()
     figures.line_changed, figures.corrected = figures.cells.changed.total(), figures.cells.corrected.total()
-    figures.clinicians = _caseloads(week, CHANGED)
-    for place, each in fields:
-        each.records, each.changed, each.clinicians = (
-            figures.records,
-            each.cell_changed.total(),
-            _caseloads(week, place),
-        )
+    figures.clinicians, *of_fields = _caseloads(week.clinicians)
+    for (_, each), caseloads in zip(fields, of_fields, strict=True):
+        each.records, each.changed, each.clinicians = figures.records, each.cell_changed.total(), caseloads
     delays = {CHANGED: figures.delays} | {place: each.delays for place, each in fields}
     for (place, release, minutes), records in week.delays.items():
         delays[place][Delay(release, minutes)] = records
@@ -117,7 +114,13 @@ def kept_minutes(time: int) -> int:
 
 def empty_tallies(config: Config, bounds: Sequence[datetime]) -> list[Tally]:
     starts, names = map(instant, bounds[:-1]), [each.name for each in config.fields]
-    return [Tally(start, start, Figures(fields={name: FieldFigures() for name in names})) for start in starts]
+    places = range(FIRST_FIELD + len(names))
+    return [
+        Tally(
+            start, start, Figures(fields={name: FieldFigures() for name in names}), [defaultdict(int) for _ in places]
+        )
+        for start in starts
+    ]
 
 
 def _tally_part(config: Config, bounds: Sequence[datetime], batches: Iterator[list[Timeline]]) -> list[Tally]:
@@ -132,7 +135,7 @@ def count_into(weeks: list[Tally], definition: Definition, records: list[Record]
     config, starts = definition.config, [week.start for week in weeks]
     names = [each.name for each in config.fields]
     places: dict[str | None, int] = {None: CHANGED, **{name: place for place, name in enumerate(names, FIRST_FIELD)}}
-    nothing, by_clinician = [0] * (FIRST_FIELD + len(names)), bool(config.history.clinician)
+    nothing = [0] * (FIRST_FIELD + len(names))
     for record in records:
         drafted_at, cell, copies = record.drafted_at, record.cell, record.timeline.copies
         week = weeks[bisect_right(starts, drafted_at) - 1]
@@ -146,19 +149,18 @@ def count_into(weeks: list[Tally], definition: Definition, records: list[Record]
             week.last_draft = drafted_at
         elif drafted_at < week.first_drafts[cell.release]:
             week.first_drafts[cell.release] = drafted_at
-        totals, own = week.totals, None
+        totals, post = week.totals, None
         if saves := record.roles.saves:
             totals.saved += copies
             totals.saves += copies * len(saves)
-            if by_clinician and (clinician := record.clinician):
-                if not (own := week.clinicians.get(post := (clinician, cell.segment, cell.release))):
-                    own = week.clinicians[post] = nothing.copy()
-                own[RECORDS] += copies
+            for clinicians, own in record.timeline.clinicians:
+                if clinician := clinicians[saves[0]]:
+                    week.clinicians[RECORDS][post := (clinician, cell.segment, cell.release)] += own
         if record.changes:
             for place in _count_changes(week, definition, record, places):
                 counts[place] += 1
-                if own:
-                    own[place] += 1
+                if post:
+                    week.clinicians[place][post] += 1
         if record.out_of_order:
             totals.out_of_order += 1
             totals.out_of_order_changed += record.order_matters
@@ -192,28 +194,28 @@ def _merge(week: Tally, other: Tally) -> None:
     week.totals, week.last_draft = total([week.totals, other.totals]), max(week.last_draft, other.last_draft)
     for release, time in other.first_drafts.items():
         week.first_drafts[release] = min(time, week.first_drafts.get(release, time))
-    add_counts(week.cells, other.cells)
-    add_counts(week.clinicians, other.clinicians)
+    for cell, counts in other.cells.items():
+        week.cells[cell] = list(map(add, week.cells[cell], counts)) if cell in week.cells else counts
+    for whole, part in zip(week.clinicians, other.clinicians, strict=True):
+        for post, records in part.items():
+            whole[post] += records
     for key, records in other.delays.items():
         week.delays[key] += records
 
 
-def add_counts(whole: dict[Key, Counts], part: dict[Key, Counts]) -> None:
-    for key, counts in part.items():
-        whole[key] = list(map(add, whole[key], counts)) if key in whole else counts
-
-
-def _caseloads(week: Tally, changed: int) -> Counter[Caseload]:
-    releases = Counter(key[:2] for key in week.clinicians)
-    alike = Counter(
-        (
-            segment,
-            release,
-            counts[RECORDS],
-            counts[changed],
-            counts[CORRECTED] * (changed == CHANGED),
-            releases[who, segment] > 1,
+def _caseloads(clinicians: list[dict[Post, int]]) -> Iterator[Counter[Caseload]]:
+    """The line's, and then each field's."""
+    posts = clinicians[RECORDS]
+    releases = Counter(post[:2] for post in posts)
+    loads = [(*post[1:], records, releases[post[:2]] > 1) for post, records in posts.items()]
+    for place in (CHANGED, *range(FIRST_FIELD, len(clinicians))):
+        changed, corrected = clinicians[place], clinicians[CORRECTED] if place == CHANGED else {}
+        alike = Counter(
+            zip(loads, map(changed.get, posts, repeat(0)), map(corrected.get, posts, repeat(0)), strict=True)
         )
-        for (who, segment, release), counts in week.clinicians.items()
-    )
-    return Counter({Caseload(*key): clinicians for key, clinicians in alike.items()})
+        yield Counter(
+            {
+                Caseload(segment, release, records, hits, alone, is_shared): many
+                for ((segment, release, records, is_shared), hits, alone), many in alike.items()
+            }
+        )

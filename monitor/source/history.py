@@ -1,8 +1,7 @@
 """Reads the history: chooses the quickest route to a selection's timelines, and answers small questions about it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import cache, partial
 from itertools import chain
@@ -16,6 +15,7 @@ from monitor.source.connection import Source
 from monitor.source.history_sql import ID_HASH, NOTHING, TRUE, EarlierDrafts, HistorySql, Route, Selection
 from monitor.source.queries import query
 from monitor.source.streaming import (
+    MOST_RECORDS_AT_ONCE,
     SETTINGS,
     Batches,
     Queried,
@@ -25,7 +25,7 @@ from monitor.source.streaming import (
     cursor_of_instants,
     fold_beside,
 )
-from monitor.source.versions import AI, MICROSECOND, Instant, Timeline, cell_of, instant
+from monitor.source.versions import AI, MICROSECOND, Instant, Timeline, cell_of, instant, moment
 from monitor.source.workers import in_another_process
 from monitor.weeks import YEARS
 
@@ -34,7 +34,10 @@ EARLIEST = datetime(YEARS[0], 1, 1, tzinfo=UTC)
 ROWS_WORTH_SPLITTING = 100_000
 ROWS_WORTH_COMPRESSING = 20_000
 ROWS_WORTH_AN_INDEX = 100_000
+ROWS_WORTH_A_PROBE = 15
+"""One look into an index costs about as much as reading and sorting this many rows."""
 ROWS_TO_JUDGE_CUTS_BY = 20_000
+MOST_ROWS_IN_A_SLICE = 50_000
 THIN_SAMPLE = 0.04
 
 
@@ -44,7 +47,7 @@ class History:
         self.sql = HistorySql(source.history, source.relation, field_columns)
         self._versions = self.sql.versions()
         # The snapshot never changes, so these are asked once.
-        self._is_indexed, self._times_of_cuts = cache(self._find_index), cache(self._find_times_of_cuts)
+        self._is_indexed, self._cuts = cache(self._find_index), cache(self._find_cuts)
         source.connection.execute(SETTINGS)
 
     def timelines(self, selection: Selection) -> closing[Batches]:
@@ -107,13 +110,18 @@ class History:
         with closing(stream(self.source.connection)) as batches:
             return [each.authors.cells[max(each.authors.kinds.find(AI), 0)] for each in chain.from_iterable(batches)]
 
-    def close_saves(self, selection: Selection, within: timedelta) -> dict[tuple[str, str], list[Instant]]:
-        """By record id and clinician: when that clinician saved another record, at most `within` before this one."""
-        found = defaultdict(list)
-        with cursor_of_instants(self.source.connection) as cursor:
-            for record_id, clinician, time in cursor.execute(self.sql.close_saves(selection, within)):
-                found[record_id, clinician].append(time)
-        return dict(found)
+    @contextmanager
+    def close_saves(
+        self, selection: Selection, times: Sequence[Instant], within: timedelta
+    ) -> Iterator[Iterator[tuple[str, str, Instant]]]:
+        """The rows of history_close_saves.sql, at least for the saves made at those times or `within` before."""
+        are_few = ROWS_WORTH_A_PROBE * len(times) < self._estimated_rows(selection) and self._is_indexed("stored_at")
+        statement = self.sql.close_saves(selection, within, list(map(moment, times)) if are_few else None)
+        with (
+            cursor_of_instants(self.source.connection) as cursor,
+            closing(cursor.stream(statement, size=MOST_RECORDS_AT_ONCE)) as rows,  # type: ignore[type-var]
+        ):
+            yield rows
 
     def unplaced_rows(self) -> int:
         return int(self._fetch(query("history_unplaced", versions=self._versions, earliest=EARLIEST))[0][0])
@@ -145,6 +153,7 @@ class History:
             is_indexed,
             # Too many whole notes differ for it to pay, since the eventful records are read a second time.
             compresses=bool(is_large and selection.alike_within and history.line and history.is_ai),
+            slices=1 + int(rows / len(selection.bounds) / MOST_ROWS_IN_A_SLICE) if history.clinician else 1,
             draws_from_index=is_indexed and is_thin_sample and self._is_much(selection),
         )
 
@@ -181,25 +190,30 @@ class History:
         if count == 1:
             return [TRUE]
         by_range = self._is_much(selection) and self._is_indexed("record_id") and self._is_indexed("stored_at")
-        if not (by_range and (times := self._times_of_cuts(selection.since, selection.until, count))):
+        if not (by_range and (found := self._cuts(selection.since, selection.until, count))):
             return [SQL("abs({} % {}) = {}").format(ID_HASH, count, part) for part in range(count)]
-        cuts = [query("history_cut", versions=self._versions, times=times, place=place) for place in range(len(times))]
+        times, ranks = map(list, zip(*found, strict=True))
+        cuts = [
+            query("history_cut", versions=self._versions, times=times, ranks=ranks, place=place)
+            for place in range(len(found))
+        ]
         lower = [TRUE, *(SQL("record_id >= ({})").format(cut) for cut in cuts)]
         upper = [*(SQL("record_id < ({})").format(cut) for cut in cuts), TRUE]
         return [SQL(" AND ").join(bounds) for bounds in zip(lower, upper, strict=True)]
 
-    def _find_times_of_cuts(self, since: datetime, until: datetime, parts: int) -> list[datetime]:
+    def _find_cuts(self, since: datetime, until: datetime, parts: int) -> list[tuple[datetime, int]]:
         selected = self.sql.between(since, until)
         share = min(ROWS_TO_JUDGE_CUTS_BY / self._plan(selected)["Plan Rows"], 1)
         by_page = self._table_kind() in ("r", "m", "p")
         statement = query(
-            "history_times_of_cuts",
+            "history_cuts",
             parts=parts,
-            versions=self.sql.versions(SQL("TABLESAMPLE SYSTEM ({})").format(100 * share) if by_page else NOTHING),
+            versions=self._versions,
+            some_versions=self.sql.versions(SQL("TABLESAMPLE SYSTEM ({})").format(100 * share) if by_page else NOTHING),
             selected=selected,
             some_rows=TRUE if by_page else SQL("random() < {}").format(share),
         )
-        return [time for (time,) in self._fetch(statement)]
+        return self._fetch(statement)
 
     def _table_kind(self) -> str | None:
         """Its relkind: an ordinary table is r, a materialized view m and a partitioned table p."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 from typing import Literal
 
 from psycopg.sql import SQL, Composable, Composed, Identifier
@@ -53,6 +54,8 @@ class Route:
     ids_are_indexed: bool
     compresses: bool = False
     """By history_alike.sql."""
+    slices: int = 1
+    """Each week is compressed in this many slices of time, so that a row's list of clinicians stays short."""
     draws_from_index: bool = False
     """The sample is drawn from the index on the ids, far smaller than the table, at its weeks' highest share."""
 
@@ -97,7 +100,9 @@ class HistorySql:
         if not route.compresses:
             return self._records(selection, selected)
         eventful = _among(SQL("SELECT record_id FROM alike WHERE record_id IS NOT NULL"), route)
-        return self._alike(selection, selected, self._records(selection, SQL("{} AND {}").format(in_range, eventful)))
+        return self._alike(
+            selection, route, selected, self._records(selection, SQL("{} AND {}").format(in_range, eventful))
+        )
 
     def record_ids(self, selection: Selection, part: Composable = TRUE) -> Composable:
         """The ids of records with an AI version between the bounds. An id may be repeated."""
@@ -117,14 +122,22 @@ class HistorySql:
         selected = self._drafted_in_range(selection, earlier)
         return query("history_drafts", versions=self.versions(), selected=selected, bounds=list(selection.bounds))
 
-    def close_saves(self, selection: Selection, within: timedelta) -> Composed:
+    def close_saves(self, selection: Selection, within: timedelta, times: Iterable[datetime] | None) -> Composed:
+        """With `times`, only the versions stored at one of those, or just before, are read."""
+        versions = self.versions()
+        if times is not None:
+            # The clocks may change within a span.
+            starts, ends = _merged(
+                (min(self.as_stored(time - within), self.as_stored(time) - within), self.as_stored(time))
+                for time in times
+            )
+            versions = query("history_in_spans", versions=versions, starts=starts, ends=ends)
         return query(
             "history_close_saves",
-            versions=self.versions(),
+            versions=versions,
             selected=self.between(selection.since, selection.until),
             by_a_person=SQL("NOT is_ai AND NOT is_system" if self.history.is_ai else "NOT is_system"),
             within=within,
-            chosen=SQL("record_id IN ({})").format(self.record_ids(selection)),
         )
 
     def largest_record(self) -> Composable:
@@ -146,7 +159,7 @@ class HistorySql:
         sent = "CASE WHEN {0}[1] <> ANY ({0}) THEN {0} " + ("ELSE {0}[1:1] END" if selection.with_every_text else "END")
         counts = history.sequence and self.relation.type_of(history.sequence) in COUNTING_TYPES
         sequences = "array_agg(sequence)" if counts else "array_agg(sequence::text)"
-        of_a_person = _author(PERSON, clinician=bool(history.clinician), names=history.first_version_is_ai)
+        of_a_person = _author(PERSON, names=history.first_version_is_ai)
         return query(
             "history",
             versions=self.versions(),
@@ -156,6 +169,7 @@ class HistorySql:
             author=SQL("CASE WHEN is_system THEN {} WHEN {} THEN {} ELSE {} END").format(
                 _author(SYSTEM), SQL("is_ai") if history.is_ai else FALSE, _author(AI, names=True), of_a_person
             ),
+            clinicians=self._clinicians(),
             sequences=SQL(sequences if history.sequence else "NULL::text[]"),
             texts=_listed(texts),
             text_arrays=_listed(SQL("array_agg({}) AS {}").format(_capped(text), text) for text in texts),
@@ -164,32 +178,38 @@ class HistorySql:
             lot=LOT if selection.shares else SQL("NULL::float8"),
         )
 
-    def _alike(self, selection: Selection, selected: Composable, eventful: Composable) -> Composable:
+    def _alike(self, selection: Selection, route: Route, selected: Composable, eventful: Composable) -> Composable:
         history, texts = self.history, [alias for _, alias in self._texts]
         watched: Composable = SQL("0")
         for text in (texts[0], *texts[len(history.text_columns) :]):
             watched = SQL("hashtextextended(coalesce({}, ''), {})").format(text, watched)
-        by_people = SQL("FILTER (WHERE NOT is_ai AND NOT is_system)")
-        one_clinician = SQL("min(coalesce(clinician, '')) {0} IS NOT DISTINCT FROM max(coalesce(clinician, '')) {0}")
-        names = {name: SQL("FILTER (WHERE is_ai)") for name in NAMES} | {"clinician": by_people}
+        lowest, highest = (
+            SQL("{}(coalesce(clinician, '')) FILTER (WHERE NOT is_ai AND NOT is_system)").format(SQL(extreme))
+            if history.clinician
+            else NO_TEXT
+            for extreme in ("min", "max")
+        )
+        names = [
+            SQL("min({0}) FILTER (WHERE is_ai) AS {0}" if getattr(history, name) else "NULL::text AS {0}").format(
+                Identifier(name)
+            )
+            for name in NAMES
+        ]
         return query(
             "history_alike",
             versions=self.versions(),
             selected=selected,
             span=SQL("make_interval(secs => {})").format((selection.alike_within or timedelta()).total_seconds()),
-            bounds=list(selection.bounds),
+            bounds=_divided(selection.bounds, route.slices),
             end=selection.bounds[-1],
             watched=watched,
-            names=_listed(
-                SQL("min({0}) {1} AS {0}" if getattr(history, name) else "NULL::text AS {0}").format(
-                    Identifier(name), of
-                )
-                for name, of in names.items()
-            ),
+            names=_listed(names),
+            clinician=lowest,
             by_system=SQL("count(*) FILTER (WHERE is_system)" if history.is_system else "0"),
-            one_clinician=one_clinician.format(by_people) if history.clinician else TRUE,
+            one_clinician=SQL("{} IS NOT DISTINCT FROM {}").format(lowest, highest),
             ai=_author(AI, names=True),
-            person=_author(PERSON, clinician=True),
+            person=_author(PERSON),
+            clinicians=self._clinicians(SQL("FILTER (WHERE is_uneventful)")),
             system=_author(SYSTEM),
             no_texts=_listed([SQL("NULL")] * len(texts)),
             eventful=eventful,
@@ -219,6 +239,11 @@ class HistorySql:
         # Dropping such a record's AI versions is enough: without them it is not selected.
         return SQL("{} AND NOT {}" if how == "join" else "{} AND NOT (is_ai AND {})").format(in_range, drafted_earlier)
 
+    def _clinicians(self, which_rows: Composable = NOTHING) -> Composable:
+        if not self.history.clinician:
+            return SQL("NULL::bytea")
+        return SQL("string_agg({}, '') {}").format(_ended("clinician"), which_rows)
+
     @property
     def _zone(self) -> config.Zone | None:
         is_naive = self.relation.type_of(self.history.recorded_at) == "timestamp"
@@ -233,16 +258,34 @@ class HistorySql:
         return SQL('{}::text COLLATE "C"').format(self.relation.column(column)) if column else NO_TEXT
 
 
-def _author(kind: str, *, clinician: bool = False, names: bool = False) -> Composable:
-    """The kind, clinician, segment, release and rule, each ended by a zero byte, which no text can hold."""
-    pieces: list[Composable] = []
-    fixed = kind.encode() + b"\0"
-    for name in ("clinician", *NAMES):
-        if clinician if name == "clinician" else names:
-            pieces += [Value(fixed), SQL("textsend(coalesce({}, ''))").format(Identifier(name))]
-            fixed = b""
-        fixed += b"\0"
-    return SQL("({})").format(SQL(" || ").join([*pieces, Value(fixed)]))
+def _author(kind: str, *, names: bool = False) -> Composable:
+    """The kind, segment, release and rule, each ended by a zero byte."""
+    if not names:
+        return Value(kind.encode() + bytes(1 + len(NAMES)))
+    return SQL("({})").format(SQL(" || ").join([Value(kind.encode() + b"\0"), *map(_ended, NAMES)]))
+
+
+def _ended(column: str) -> Composable:
+    """A name as bytes, and then a zero byte, which no text can hold."""
+    return SQL("textsend(coalesce({}, '')) || {}").format(Identifier(column), b"\0")
+
+
+def _divided(bounds: Sequence[datetime], slices: int) -> list[datetime]:
+    spans = pairwise(bound.astimezone(UTC) for bound in bounds)
+    return [*(start + (end - start) * place / slices for start, end in spans for place in range(slices)), bounds[-1]]
+
+
+def _merged(spans: Iterable[tuple[datetime, datetime]]) -> tuple[list[datetime], list[datetime]]:
+    """The starts and the ends of the spans, once those that touch are joined."""
+    starts: list[datetime] = []
+    ends: list[datetime] = []
+    for start, end in sorted(spans):
+        if ends and start <= ends[-1]:
+            ends[-1] = max(ends[-1], end)
+        else:
+            starts.append(start)
+            ends.append(end)
+    return starts, ends
 
 
 def _limit(share: float) -> int:

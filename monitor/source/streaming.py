@@ -5,12 +5,14 @@ steps for one record after another, since the processor stays with one piece of 
 """
 
 from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
+from sys import intern
 from typing import Any, Protocol, TypeVar
 
 import psycopg
@@ -19,11 +21,11 @@ from psycopg.sql import SQL, Composable
 
 from monitor.source.history_sql import LOT
 from monitor.source.snapshot import Snapshot
-from monitor.source.versions import AI, Authors, Instant, Rebuild, Timeline, cell_of, timelines_of
+from monitor.source.versions import AI, Authors, Clinicians, Instant, Rebuild, Timeline, cell_of, timelines_of
 
 MOST_RECORDS_AT_ONCE = 256
 MOST_BYTES_AT_ONCE = 2_000_000
-MOST_ALIKE_HELD = 30_000
+MOST_ALIKE_HELD = 40_000
 
 # Compiling costs more than it saves here, and the default work_mem makes a sort take many passes.
 # A work_mem that was set for the role stands.
@@ -35,8 +37,26 @@ SETTINGS = """
 
 Result = TypeVar("Result")
 Batches = Generator[list[Timeline], None, None]
-Alike = dict[tuple[bytes, int], list[int]]
-"""Records with nothing to compare, by their authors and week: the earliest first time, the latest, and how many."""
+Likeness = tuple[bytes, int]
+"""The authors and the week of a record with nothing to compare."""
+
+
+@dataclass
+class _Alike:
+    """Records with nothing to compare, held back so that each group of like ones is counted in one step."""
+
+    seen: dict[Likeness, list[int]] = field(default_factory=dict)
+    """The earliest first time, the latest, and how many records."""
+    clinicians: dict[tuple[Likeness, bytes], int] = field(default_factory=partial(defaultdict, int))
+
+    def drained(self) -> Iterator[Timeline]:
+        clinicians = defaultdict(list)
+        for (key, names), records in self.clinicians.items():
+            clinicians[key].append((_clinicians(names)[0][0], records))
+        for key, (earliest, latest, records) in self.seen.items():
+            yield from _copies(_authors(key[0]), earliest, latest, records, clinicians[key])
+        self.seen.clear()
+        self.clinicians.clear()
 
 
 class Stream(Protocol):
@@ -56,39 +76,44 @@ class Queried:
 
     def __call__(self, connection: psycopg.Connection) -> Batches:
         at_once = min(MOST_BYTES_AT_ONCE // (self.largest_record + 1) + 1, MOST_RECORDS_AT_ONCE)
-        alike: Alike = {}
+        alike = _Alike()
         connection.execute(SETTINGS)
         with cursor_of_instants(connection) as cursor, closing(cursor.stream(self.statement, size=at_once)) as rows:  # type: ignore[type-var]
             while batch := list(islice(rows, at_once)):
                 yield self._timelines(batch, alike)
-                if len(alike) >= MOST_ALIKE_HELD:
-                    yield from _in_batches(_drained(alike))
-        yield from _in_batches(_drained(alike))
+                if len(alike.seen) + len(alike.clinicians) >= MOST_ALIKE_HELD:
+                    yield from _in_batches(alike.drained())
+        yield from _in_batches(alike.drained())
 
-    def _timelines(self, rows: list[Any], alike: Alike) -> list[Timeline]:
+    def _timelines(self, rows: list[Any], alike: _Alike) -> list[Timeline]:
         """This loop runs once a record, so it stays flat and plain."""
-        timelines, span, bounds = [], self.alike_within, self.bounds
-        for signature, times, sequences, record_id, lot, copies, *columns in rows:
+        timelines, span, bounds, seen = [], self.alike_within, self.bounds, alike.seen
+        for signature, names, times, sequences, record_id, lot, copies, *columns in rows:
+            texts = None
             if any(columns):
                 for column in columns:
                     if not column or len(column) == 1:
                         columns = [each if each and each[1:] else (each or [None]) * len(times) for each in columns]
                         break
-                timelines.append(Timeline(_authors(signature), times, sequences, [*zip(*columns)], record_id, lot))  # noqa: B905
+                texts = [*zip(*columns)]  # noqa: B905
             elif copies:
-                timelines += _copies(signature, times[0], times[1], copies)
-            elif times[-1] - (first := times[0]) >= span or len({*times}) < len(times):
-                timelines.append(Timeline(_authors(signature), times, sequences, None, record_id, lot))
-            elif seen := alike.get(key := (signature, bisect_right(bounds, first))):
-                if first > seen[1]:
-                    seen[1] = first
-                elif first < seen[0]:
-                    seen[0] = first
-                seen[2] += 1
-            elif (authors := _authors(signature)).kinds.find(AI) > 0:  # Its week is not that of its first version.
-                timelines.append(Timeline(authors, times, sequences))
-            else:
-                alike[key] = [first, first, 1]
+                timelines += _compressed(_authors(signature), names, times, copies)
+                continue
+            elif times[-1] - (first := times[0]) < span and len({*times}) == len(times):
+                group = seen.get(key := (signature, bisect_right(bounds, first)))
+                if not group and _authors(signature).kinds.find(AI) <= 0:  # Or its week is not its first version's.
+                    group = seen[key] = [first, first, 0]
+                if group:
+                    if first > group[1]:
+                        group[1] = first
+                    elif first < group[0]:
+                        group[0] = first
+                    group[2] += 1
+                    if names:
+                        alike.clinicians[key, names] += 1
+                    continue
+            clinicians = _clinicians(names) if names else ()
+            timelines.append(Timeline(_authors(signature), times, sequences, clinicians, texts, record_id, lot))
         return timelines
 
 
@@ -135,11 +160,16 @@ def fold_beside(snapshot: Snapshot, stream: Stream, fold: Callable[[Iterator[lis
 def _authors(signature: bytes) -> Authors:
     """Reads what `history_sql._author` writes."""
     parts = signature.decode().split("\0")
-    cells = map(_cell, parts[2::5], parts[3::5], parts[4::5])
-    return Authors("".join(parts[::5]), tuple(name or None for name in parts[1::5]), tuple(cells))
+    return Authors("".join(parts[::4]), tuple(map(_cell, parts[1::4], parts[2::4], parts[3::4])))
 
 
 _cell = lru_cache(maxsize=30_000)(cell_of)
+
+
+@lru_cache(maxsize=30_000)
+def _clinicians(names: bytes) -> Clinicians:
+    """The tally keeps a clinician's name for every week, so equal names are made one object."""
+    return ((tuple(map(intern, names[:-1].decode().split("\0"))), 1),)
 
 
 def _in_batches(timelines: Iterable[Timeline]) -> Batches:
@@ -154,17 +184,17 @@ def _in_batches(timelines: Iterable[Timeline]) -> Batches:
     yield batch
 
 
-def _drained(alike: Alike) -> Iterator[Timeline]:
-    for (signature, _), seen in alike.items():
-        yield from _copies(signature, *seen)
-    alike.clear()
+def _compressed(authors: Authors, names: bytes | None, times: list[Instant], copies: int) -> list[Timeline]:
+    """From a row of history_alike.sql, which has one name for each record, since one clinician made all its saves."""
+    records, versions = Counter(names[:-1].decode().split("\0") if names else ()), len(authors.kinds)
+    clinicians = [((intern(name),) * versions, own) for name, own in records.items()]
+    return _copies(authors, times[0], times[1], copies, clinicians)
 
 
-def _copies(signature: bytes, earliest: Instant, latest: Instant, copies: int) -> list[Timeline]:
+def _copies(
+    authors: Authors, earliest: Instant, latest: Instant, copies: int, clinicians: Clinicians
+) -> list[Timeline]:
     """Two timelines for a group of like records: the earliest, and the latest, which counts for all the rest."""
-    authors = _authors(signature)
-    return [
-        Timeline(authors, range(first, first + len(authors.kinds)), copies=count)
-        for first, count in ((earliest, 1), (latest, copies - 1))
-        if count
-    ]
+    versions = len(authors.kinds)
+    first = Timeline(authors, range(earliest, earliest + versions), None, clinicians)
+    return [first, Timeline(authors, range(latest, latest + versions), copies=copies - 1)] if copies > 1 else [first]

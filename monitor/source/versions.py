@@ -62,12 +62,15 @@ class Rebuild(Protocol):
 
 
 class Authors(NamedTuple):
-    """Who wrote each version of a record. Many records share one of these."""
+    """What kind of author wrote each version of a record, and under which names. Many records share one of these."""
 
     kinds: str
     """One letter for each version: AI, SYSTEM or PERSON."""
-    clinicians: tuple[str | None, ...]
     cells: tuple[Cell, ...]
+
+
+Clinicians = Sequence[tuple[Sequence[str], int]]
+"""Pairs of the clinician of each version, or "" for none, and the number of records of which that is true."""
 
 
 @dataclass(slots=True)
@@ -78,13 +81,15 @@ class Timeline:
     times: Sequence[Instant]
     sequences: Sequence[Any] | None = None
     """Numbers, or text if the column's order may mean nothing. None without `history.sequence`."""
+    clinicians: Clinicians = ()
+    """One pair, unless it stands for several records. There may be none without `history.clinician`."""
     texts: Sequence[Texts | None] | None = None
     """Unless every text was asked for, a column that never varies holds None, and so does this if none varies."""
     record_id: str | None = None
     lot: float = 0
     """A hash of the id, from 0 to 1, by which samples are drawn."""
     copies: int = 1
-    """How many records it stands for. They differ only in the exact times, and in text that nobody asked about."""
+    """How many records it stands for. They differ only in exact times, clinicians, and text that nobody asked about."""
 
 
 def cell_of(segment: str | None, release: str | None, rule: str | None) -> Cell:
@@ -96,7 +101,6 @@ def timelines_of(versions: Iterable[Version], with_every_text: bool) -> Iterator
         own = list(group)
         authors = Authors(
             "".join(SYSTEM if each.is_system else AI if each.is_ai else PERSON for each in own),
-            tuple(each.clinician or None for each in own),
             tuple(cell_of(each.segment, each.release, each.rule) for each in own),
         )
         texts = [each.texts for each in own]
@@ -105,6 +109,7 @@ def timelines_of(versions: Iterable[Version], with_every_text: bool) -> Iterator
             authors,
             [instant(each.time) for each in own],
             sequences,
+            [([each.clinician or "" for each in own], 1)],
             texts if with_every_text else _varying(texts),
             record_id,
         )

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from monitor.figures import count_by
 from monitor.measure import sample, weekly
-from monitor.source import history, workers
+from monitor.source import history, streaming, workers
 from monitor.weeks import Week
 from tests.clinic import WHOLE_NOTES
 
@@ -183,6 +183,8 @@ def test_every_way_of_reading_gives_the_same(clinic, measured, monkeypatch, way,
         large.setattr(weekly, "MOST_REVIEWED_WHOLE", 0)
         large.setattr(history, "ROWS_WORTH_SPLITTING", 0)
         large.setattr(history, "ROWS_WORTH_COMPRESSING", 0)
+        large.setattr(history, "ROWS_WORTH_A_PROBE", 0)
+        large.setattr(history, "MOST_ROWS_IN_A_SLICE", 0.3)
         large.setattr(workers, "_may_fork", True)
         assert measured(FIRST, LAST, LATER) == plainly
 
@@ -195,6 +197,9 @@ def test_two_passes_and_compressing_change_no_figure(clinic, measured, monkeypat
     in_one_pass = measured(FIRST, LAST, LATER)
     with monkeypatch.context() as large:
         large.setattr(weekly, "MOST_REVIEWED_WHOLE", 0)
+        assert measured(FIRST, LAST, LATER) == in_one_pass
+        large.setattr(streaming, "MOST_RECORDS_AT_ONCE", 2)
+        large.setattr(streaming, "MOST_ALIKE_HELD", 3)
         assert measured(FIRST, LAST, LATER) == in_one_pass
         large.setattr(history, "ROWS_WORTH_COMPRESSING", 0)
         assert measured(FIRST, LAST, LATER) == in_one_pass

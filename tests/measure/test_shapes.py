@@ -16,6 +16,7 @@ from monitor.errors import DatabaseError, InputError
 from monitor.measure.meter import open_meter, with_meter
 from monitor.source import history, watcher, workers
 from monitor.source.connection import ReadCancelledError
+from monitor.weeks import Week
 from tests.clinic import WHOLE_NOTES
 from tests.conftest import ROOT
 
@@ -47,12 +48,14 @@ def test_ids_of_any_comparable_type_can_be_split_and_sampled(clinic, measured, m
     assert counts(measured) == (40, 5, 40)
 
 
+@pytest.mark.parametrize("times", ["second", "day"])
 @pytest.mark.parametrize("is_indexed", [True, False])
-def test_a_large_history_is_read_in_parts_that_share_no_record(clinic, monkeypatch, is_indexed):
+def test_a_large_history_is_read_in_even_parts_that_share_no_record(clinic, monkeypatch, is_indexed, times):
     monkeypatch.setattr(history.History, "_find_index", lambda *_: is_indexed)
     monkeypatch.setattr(history.History, "_is_much", lambda *_: True)
     monkeypatch.setattr(history, "ROWS_WORTH_SPLITTING", 0)
     clinic.week(WEEK, 300)
+    clinic.database.admin.execute("UPDATE history SET recorded_at = date_trunc(%s, recorded_at)", [times])
     with open_meter(clinic.config, datetime.now(UTC)) as meter:
         selection = replace(meter.select([datetime(2026, 1, 1, tzinfo=UTC), meter.clock]), with_ids=True)
         first, second = ({each.record_id for each in part} for part in meter.history.fold_in_parts(selection, flat))
@@ -267,3 +270,30 @@ def test_a_large_history_in_local_time_is_known_to_be_large(clinic, monkeypatch)
     with open_meter(clinic.config, datetime.now(UTC)) as meter:
         selection = meter.select([datetime(2026, 1, 1, tzinfo=UTC), meter.clock])
         assert len(meter.history.fold_in_parts(selection, list)) == 2
+
+
+def test_like_records_come_as_one_whoever_saved_them(clinic, measured, monkeypatch):
+    monkeypatch.setattr(history, "ROWS_WORTH_COMPRESSING", 0)
+    for clinician, records in {"ito": 7, "lee": 5}.items():
+        clinic.week(WEEK, records, save={"author": clinician})
+    clinic.configure(clinician="author")
+    with open_meter(clinic.config, datetime.now(UTC)) as meter:
+        selection = replace(meter.select(meter.bounds_of([Week.parse(WEEK)])), alike_within=timedelta(days=7))
+        (sent,) = meter.history.fold_in_parts(selection, flat)
+    assert sorted(each.copies for each in sent) == [1, 11]
+    assert {names[1]: records for each in sent for names, records in each.clinicians} == {"ito": 7, "lee": 5}
+
+
+@pytest.mark.parametrize("rows_worth_a_probe", [0, 1000], ids=["by the index", "by reading every save"])
+def test_signing_in_a_batch_is_seen_while_the_clocks_go_forward(clinic, measured, monkeypatch, rows_worth_a_probe):
+    monkeypatch.setattr(history, "ROWS_WORTH_A_PROBE", rows_worth_a_probe)
+    monkeypatch.setattr(history.History, "_find_index", lambda *_: True)
+    clinic.database.admin.execute("ALTER TABLE history ALTER recorded_at TYPE timestamp")
+    clinic.configure(stored_timezone="America/New_York", clinician="author")
+    clinic.add(
+        {"record_id": record, "sequence": place, "recorded_at": f"2026-03-08 {time}", "author": author, "line": "x"}
+        for record, saved in enumerate(["01:59:57", "03:00:02", "03:00:30"])
+        for place, (time, author) in enumerate([("01:00", "ai"), (saved, "ito")])
+    )
+    review = measured("2026-W10")["2026-W10"].figures.review
+    assert (review.untouched, review.quick) == (3, 1)
