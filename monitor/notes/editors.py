@@ -56,9 +56,11 @@ def editor_html(value: Any) -> str | None:
 
 def _text(text: str, marks: Any = ()) -> str:
     html = escape(text, quote=False) if "&" in text or "<" in text or ">" in text else text
-    html = html.replace("\n", "<br>")
-    for tag in sorted({_MARKS[mark] for mark in marks if mark in _MARKS}) if marks else ():
-        html = f"<{tag}>{html}</{tag}>"
+    if "\n" in html:
+        html = html.replace("\n", "<br>")
+    if marks:
+        for tag in sorted({_MARKS[mark] for mark in marks if mark in _MARKS}):
+            html = f"<{tag}>{html}</{tag}>"
     return html
 
 
@@ -67,9 +69,11 @@ def _tree(node: Node) -> str:
     if isinstance(text := node.get("text"), str):
         if "marks" in node:
             return _text(text, [mark["type"] for mark in node["marks"] or ()])
-        bits = node.get("format")
-        return _text(text, [mark for bit, mark in _LEXICAL_FORMATS.items() if int(bits) & bit] if bits else ())
-    inner = "".join(map(_tree, node.get("content") or node.get("children") or ()))
+        if bits := node.get("format"):
+            return _text(text, [mark for bit, mark in _LEXICAL_FORMATS.items() if int(bits) & bit])
+        return _text(text)
+    children = node.get("content") or node.get("children") or ()
+    inner = _tree(children[0]) if len(children) == 1 else "".join(map(_tree, children))
     if node["type"] == "paragraph":
         return f"<p>{inner}</p>"
     kind, attributes = node["type"].lower().replace("_", "").replace("-", ""), node.get("attrs") or node
