@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from monitor.arguments import clock_from, finished_week, finished_weeks
 from monitor.config import Config, load
@@ -26,6 +26,16 @@ if TYPE_CHECKING:
 ALERT_COLUMNS = ("kind", "week", "since", "field", "segment", "one_clinician", "message")
 COUNT_TYPES = {"records": "int64", "changed": "int64", "corrected": "Int64", "low": "float64", "high": "float64"}
 RECORD_TYPES = {"changed": "bool", "corrected": "bool"}
+
+
+class Which(TypedDict, total=False):
+    """Narrows a list of records. `first` and `last` are days, and take the place of a week."""
+
+    first: str | date | None
+    last: str | date | None
+    field: str | None
+    segment: str | None
+    release: str | None
 
 
 class Monitor:
@@ -61,21 +71,20 @@ class Monitor:
         return _frame(ALERT_COLUMNS, ([alert.get(column) for column in ALERT_COLUMNS] for alert in alerts))
 
     def records(
-        self,
-        week: str | None = None,
-        *,
-        listed: "Listed" = "corrected",
-        first: str | date | None = None,
-        last: str | date | None = None,
-        field: str | None = None,
-        segment: str | None = None,
-        release: str | None = None,
+        self, week: str | None = None, *, listed: "Listed" = "corrected", **which: Unpack[Which]
     ) -> "DataFrame":
-        """The records behind a figure, with their ids. The days `first` and `last` can take the place of a week."""
+        """The records behind a week's figure, with their ids: those corrected, those changed at all, or all."""
         from monitor.records import RECORD_COLUMNS, listing, record_filter
 
-        rows, _ = listing(self.job, record_filter(self.job, week, first, last, field, segment, release), listed)
+        rows, _ = listing(self.job, record_filter(self.job, week, **which), listed)
         return _frame(RECORD_COLUMNS, (list(row.values()) for row in rows), RECORD_TYPES)
+
+    def clinicians(self, week: str | None = None, **which: Unpack[Which]) -> "DataFrame":
+        """Each clinician's counts and 95% intervals. A record belongs to whoever saved it first."""
+        from monitor.records import CLINICIAN_COLUMNS, clinician_rates, record_filter
+
+        rows = clinician_rates(self.job, record_filter(self.job, week, **which))
+        return _frame(CLINICIAN_COLUMNS, (list(row.values()) for row in rows))
 
     def compare(
         self, before: str, after: str, *, field: str | None = None, segment: str | None = None

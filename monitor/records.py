@@ -33,12 +33,12 @@ class RecordFilter:
 
 def record_filter(
     job: Job,
-    week: str | None,
-    first: str | date | None,
-    last: str | date | None,
-    field: str | None,
-    segment: str | None,
-    release: str | None,
+    week: str | None = None,
+    first: str | date | None = None,
+    last: str | date | None = None,
+    field: str | None = None,
+    segment: str | None = None,
+    release: str | None = None,
 ) -> RecordFilter:
     """By default, the last finished week's records."""
     history = job.config.history

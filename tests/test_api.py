@@ -64,6 +64,7 @@ def test_records_are_those_behind_the_figure(monitor):
     assert len(monitor.records("2026-W40", listed="changed")) == 6
     assert set(monitor.records("2026-W40", field="history")["segment"]) == {"south"}
     assert len(monitor.records(first="2026-09-14", last="2026-10-04", release="v1")) == 4
+    assert monitor.clinicians("2026-W40")[["clinician", "records", "corrected"]].values.tolist() == [["dr", 30, 5]]
 
 
 def test_the_command_lists_the_same_records(monitor, clinic):

@@ -40,7 +40,6 @@ class Report:
     is_redefined: bool = False
     """The restated weeks changed through an upgrade or new settings, and not through late rows."""
     is_fresh_ledger: bool = False
-    """The ledger is new, though there have been earlier runs."""
     older: frozenset[Week] = frozenset()
     """Weeks that exist only under an older definition."""
     period: Period | None = None
