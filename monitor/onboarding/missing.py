@@ -55,6 +55,10 @@ def _ids_in_use(candidate: Candidate, records: Sequence[Record]) -> tuple[int, i
         return 0, 0
     # The lowest may belong to old records that were edited lately, from before the history began.
     first, *_, last = sorted(map(int, ids))[len(ids) // 4 :]
-    counted = f"select count(distinct {column.spelling}) from {candidate.table.spelling}"
-    ((present,),) = candidate.catalogue.read(f"{counted} where {column.spelling} between {first} and {last}")
+    name, table, read = column.spelling, candidate.table.spelling, candidate.catalogue.read
+    # An id in a statement could reach the server's log, so the two are given by their distance from the highest.
+    highest = f"(select max({name})::int8 from {table})"
+    ((top,),) = read(f"select {highest}")
+    in_range = f"{name} between {highest} - {top - first} and {highest} - {top - last}"
+    ((present,),) = read(f"select count(distinct {name}) from {table} where {in_range}")
     return present, last - first + 1

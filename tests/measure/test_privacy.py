@@ -19,13 +19,19 @@ def test_no_record_or_clinician_id_reaches_the_servers_log(start_cluster, tmp_pa
         clinic, admin = Clinic(database, tmp_path, cli), database.admin
         clinic.week(WEEK, 55_000, 90, save={"author": "dr-secret"})
         admin.execute("UPDATE history SET record_id = record_id + 987600000")
+        admin.execute(
+            "UPDATE history SET rest = 'Knee.' WHERE sequence = 2 AND line = '12 October' AND record_id % 7 = 0"
+        )
         admin.execute("CREATE INDEX ON history (record_id); CREATE INDEX ON history (recorded_at); ANALYZE history")
         admin.execute(f"ALTER ROLE {database.role} SET log_statement = 'all'")
         clinic.configure(clinician="author")
         assert clinic.report(WEEK)["weeks"][-1]["corrected"] == 90
         assert "987600001" in clinic.cli("records", "--week", WEEK).stdout
+        init = "init", clinic.config.database.url.get_secret_value(), "--timezone", "UTC", "--config", "new.toml"
+        assert clinic.cli(*init, "--line", "line", "--rest", "rest").returncode == 0
         (log,) = admin.execute("SELECT pg_read_file('log/statements.log')").fetchone()
     assert "record_id >= (" in log
+    assert "count(distinct record_id)" in log
     assert not re.search(r"\b9876\d{5}\b", log)
     assert "secret" not in log
 
