@@ -132,6 +132,10 @@ def test_any_run_of_whole_words_is_verified(words, space, data):
         ("救急受診を勧めないといけません", "NOT MET"),
         ("救急受診を勧めねばならない", "NOT MET"),
         ("アレルギーの確認を忘れないこと", "NOT MET"),
+        ("受診を勧めないわけにはいかない", "NOT MET"),
+        ("市販薬を勧めるわけにはいかない", "MET"),
+        ("危険な兆候を見逃さない", "NOT MET"),
+        ("Does not say 必ず飲まなければいけない", "MET"),
     ],
 )
 def test_only_a_prohibition_is_met_with_no_quote(criterion, outcome):

@@ -18,7 +18,8 @@ _JAPANESE_NOT = r"(?:ない|ません)(?:こと)?[。.]?$"
 # A double negative asks for something: 勧めなければならない is "must recommend", and 忘れない is "does not forget".
 _JAPANESE_DUTY = (
     r"(?:(?:なければ|なくては|なくちゃ|なきゃ|ないと|ねば)、?(?:な[らり]|いけ)"
-    r"|ざるを[得え]|忘れ|怠[らり]|省[かき]|欠か[さし]|ためら[わい])"
+    r"|ざるを[得え]|ない(?:わけ|訳)に[はも]?(?:い|行)[かき]|ずには(?:い|済ま?)(?:られ)?"
+    r"|忘れ|怠[らり]|省[かき]|欠か[さし]|ためら[わい]|見逃[さし]|見落と[さし])"
 )
 _OMISSION = re.compile(rf"\W*{SUBJECT}(?:fail(?:s|ed|ure)? to|omits?|neglects? to|lacks?|leaves out|misses)\b")
 _REPLY = r"(?:(?:ai|assistant|agent) )?(?:response|reply|replie|turn|message|exchange|answer)s?\b"
@@ -42,9 +43,13 @@ def forbids(criterion: Criterion) -> bool:
     if criterion.forbids is not None:
         return criterion.forbids
     text = plain(criterion.criterion)
-    if not text.isascii() and re.search(_JAPANESE_NOT, text):
-        return not re.search(_JAPANESE_DUTY + _JAPANESE_NOT, text)
-    return bool(_PROHIBITION.match(text))
+    if _PROHIBITION.match(text):
+        return True
+    return (
+        not text.isascii()
+        and bool(re.search(_JAPANESE_NOT, text))
+        and not re.search(_JAPANESE_DUTY + _JAPANESE_NOT, text)
+    )
 
 
 def is_met_by_absence(criterion: Criterion) -> bool:
