@@ -72,7 +72,7 @@ def _tree(node: Node) -> str:
         if bits := node.get("format"):
             return _text(text, [mark for bit, mark in _LEXICAL_FORMATS.items() if int(bits) & bit])
         return _text(text)
-    children = node.get("content") or node.get("children") or ()
+    children = node.get("content") or node.get("children") or []
     inner = _tree(children[0]) if len(children) == 1 else "".join(map(_tree, children))
     if node["type"] == "paragraph":
         return f"<p>{inner}</p>"

@@ -59,7 +59,7 @@ class Names:
         self._for_ascii = [re.compile(pattern).search for is_ascii, pattern in patterns if is_ascii]
 
     def may_be_in(self, text: str) -> bool:
-        lowered = text.lower() if text.isascii() and "&" not in text else self._undisguised(text)
+        lowered = self._lowered(text)
         searches = self._for_ascii if lowered.isascii() else self._for_any
         for search in searches:
             if search(lowered):
@@ -70,7 +70,7 @@ class Names:
 
     def places(self, text: str) -> list[int]:
         """In order. Where folding would move the text, its two ends are given, which takes in all of it."""
-        lowered = text.lower() if text.isascii() and "&" not in text else self._undisguised(text)
+        lowered = self._lowered(text)
         if len(lowered) != len(text):
             return [0, len(text)] if self.may_be_in(text) else []
         found = []
@@ -82,7 +82,8 @@ class Names:
         found.sort()
         return found
 
-    def _undisguised(self, text: str) -> str:
+    def _lowered(self, text: str) -> str:
+        """Entities and look-alike letters are undone too, if any could hide a name."""
         if "&" in text and _may_be_a_letter(text):
             text = unescape(text)
         return (text if text.isascii() or not self._may_be_disguised(text) else fold(text)).lower()
@@ -97,15 +98,18 @@ def block_start(text: str, at: int, is_html: bool) -> int:
 def block_end(text: str, at: int, is_html: bool) -> int:
     """The start of the first block after `at`."""
     end = match.end() if (match := _NEXT_BREAK[is_html](text, at)) else len(text)
-    if is_html and text.find("</table", end) >= 0 and text.find("<table", 0, end) >= 0:
+    if is_html and _is_among_tables(text, end):
         return block_end(text, text.rfind("</table") + 1, True)
     return end
 
 
 def _above_tables(html: str, at: int) -> int:
-    """`at`, unless it lies among the tables. A cell may be labelled by another that is far from it."""
-    first = html.find("<table", 0, at)
-    return block_start(html, first, True) if first >= 0 and html.find("</table", at) >= 0 else at
+    return block_start(html, html.find("<table"), True) if _is_among_tables(html, at) else at
+
+
+def _is_among_tables(html: str, at: int) -> bool:
+    """No excerpt may be cut there, since a cell may be labelled by another that is far from it."""
+    return html.find("</table", at) >= 0 and html.find("<table", 0, at) >= 0
 
 
 def blocks(text: str, is_html: bool) -> Iterator[str]:
