@@ -78,6 +78,7 @@ def main() -> None:
 
         theirs = show("Polars, line in a column", lambda: peer(loaded, python, "column")) if python else None
         show("`backfill`, line in a column", lambda: loaded.backfill(COLUMNS), theirs)
+        show("The same, by clinician too", lambda: loaded.backfill(COLUMNS | {"clinician": "author"}), theirs)
         show("A bare scan of the table", lambda: bare_scan(loaded))
         weekly = loaded.weekly_run(COLUMNS, options.runs)
         row("Weekly `run`, warm ledger", f"{weekly.seconds:.2f}", round(weekly.megabytes), "")

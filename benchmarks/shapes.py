@@ -33,11 +33,26 @@ def notes(expression: str) -> str:
     return table(f"select {KEYS}, {expression} as note from {SOURCE}")
 
 
+def as_html(text: str) -> str:
+    return f"'<p>' || regexp_replace({text}, E'\\n+', '</p><p>', 'g') || '</p>'"
+
+
+def as_editors_json(text: str) -> str:
+    return f"""jsonb_build_object('type', 'doc', 'content', (
+        select jsonb_agg(jsonb_build_object('type', 'paragraph', 'content',
+                                            jsonb_build_array(jsonb_build_object('type', 'text', 'text', line))))
+        from string_to_table({text}, E'\\n') line where line <> ''))"""
+
+
 LINE, JAPANESE_BODY = "next_appointment_line", "translate(body, 'aeiounrst', '咳熱痛腫薬ですのを')"
 LONG_BODY = "body || E'\\n\\n' || (select string_agg(md5((record_id + n)::text), ' ') from generate_series(1, 240) n)"
 LABELLED = f"E'\\n\\nNext appointment: ' || {LINE}"
 EDITED_BODY = """body || case when version > 1 and record_id % 100 < 72
     and record_id in (select record_id from planted where event = 'untouched') then ', and rest' else '' end"""
+SENTENCES = """(select string_agg(initcap(left(md5((record_id + n)::text), 7)) || ' was seen today, and the dose of '
+    || n || ' mg stays as it is; BP 12' || n % 10 || E'/80, no new symptoms, and none is expected.\\n', '')
+    from generate_series(1, 28) n)"""
+LONG_EDITED_NOTE = f"E'History:\\n' || {SENTENCES} || E'\\n' || {EDITED_BODY} || {LABELLED}"
 MORE_HEADINGS = [
     f"{organ} {aspect}"
     for organ in ("Heart", "Lung", "Skin", "Knee")
@@ -105,13 +120,9 @@ SHAPES: dict[str, tuple[str, Mapping[str, object]]] = {
         notes(f"'<p>' || replace(body, E'\\n', '</p><p>') || '</p><h3>Next appointment</h3><p>' || {LINE} || '</p>'"),
         SHAPED_NOTES | {"format": "html"},
     ),
-    "Whole notes, an editor's JSON": (
-        notes(f"""jsonb_build_object('type', 'doc', 'content', (
-            select jsonb_agg(jsonb_build_object('type', 'paragraph', 'content',
-                                                jsonb_build_array(jsonb_build_object('type', 'text', 'text', line))))
-            from string_to_table(body || {LABELLED}, E'\\n') line where line <> ''))"""),
-        SHAPED_NOTES | {"format": "json"},
-    ),
+    "Whole notes, an editor's JSON": (notes(as_editors_json(f"body || {LABELLED}")), SHAPED_NOTES | {"format": "json"}),
+    "4 KB, 85% edited, HTML": (notes(as_html(LONG_EDITED_NOTE)), SHAPED_NOTES | {"format": "html"}),
+    "4 KB, 85% edited, an editor's JSON": (notes(as_editors_json(LONG_EDITED_NOTE)), SHAPED_NOTES | {"format": "json"}),
 }
 
 
