@@ -2,7 +2,7 @@
 SELECT version.*
 FROM unnest({starts}, {ends}) AS span (since, until),
      LATERAL (
-         SELECT record_id, recorded_at, stored_at, is_ai, is_system, clinician
+         SELECT record_id, recorded_at, stored_at, sequence, is_ai, is_system, clinician
          FROM ({versions}) AS version
          WHERE stored_at BETWEEN span.since AND span.until
          OFFSET 0

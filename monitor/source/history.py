@@ -26,12 +26,14 @@ from monitor.source.streaming import (
     fold_beside,
 )
 from monitor.source.versions import AI, MICROSECOND, Instant, Timeline, cell_of, instant, moment
-from monitor.source.workers import in_another_process
+from monitor.source.workers import in_another_process, may_fork
 from monitor.weeks import YEARS
 
 EARLIEST = datetime(YEARS[0], 1, 1, tzinfo=UTC)
 
 ROWS_WORTH_SPLITTING = 100_000
+SOONER_IF_FORKED = 5
+"""A forked worker needs no start-up, so it pays on a history this many times smaller."""
 ROWS_WORTH_COMPRESSING = 20_000
 ROWS_WORTH_AN_INDEX = 100_000
 ROWS_WORTH_A_PROBE = 15
@@ -62,7 +64,8 @@ class History:
     ) -> list[Result]:
         """Fold a large selection in parts at once, each in its own process on the same snapshot."""
         rows = self._estimated_rows(selection)
-        snapshot = self.source.share() if rows >= ROWS_WORTH_SPLITTING else None
+        is_large = rows * (SOONER_IF_FORKED if may_fork() else 1) >= ROWS_WORTH_SPLITTING
+        snapshot = self.source.share() if is_large else None
         first, *others = self._streams(
             selection, self._parts(selection, self.source.database.connections if snapshot else 1)
         )

@@ -126,17 +126,17 @@ class HistorySql:
         """With `times`, only the versions stored at one of those, or just before, are read."""
         versions = self.versions()
         if times is not None:
-            # The clocks may change within a span.
-            starts, ends = _merged(
-                (min(self.as_stored(time - within), self.as_stored(time) - within), self.as_stored(time))
-                for time in times
-            )
+            # Soon after the clocks change, a row may have been stored by the old time or by the new.
+            stored = (self.as_stored(time - back) + back for time in times for back in (timedelta(), ZONE_SLACK))
+            starts, ends = _merged((end - within, end) for end in stored)
             versions = query("history_in_spans", versions=versions, starts=starts, ends=ends)
         return query(
             "history_close_saves",
             versions=versions,
             selected=self.between(selection.since, selection.until),
-            by_a_person=SQL("NOT is_ai AND NOT is_system" if self.history.is_ai else "NOT is_system"),
+            is_no_draft=SQL("NOT is_ai")
+            if self.history.is_ai
+            else query("history_not_first", versions=self.versions()),
             within=within,
         )
 

@@ -29,6 +29,10 @@ def allow_forking() -> None:
     _may_fork = sys.platform == "linux"
 
 
+def may_fork() -> bool:
+    return _may_fork
+
+
 @contextmanager
 def in_another_process(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     """Start the work, and yield a function that waits for its result. Leaving the block stops it."""

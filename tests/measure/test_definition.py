@@ -275,6 +275,20 @@ def test_untouched_and_quick(measure):
     assert (review.records, review.untouched, review.quick) == (6, 4, 2)
 
 
+def test_a_first_version_is_not_the_clinicians_previous_record(measure):
+    table = """
+        record | at           | by  | line   | rest
+        1      | Mon 09:00:00 | ito | Oct 12 | cough
+        2      | Mon 09:10:00 | ito | Oct 12 | cough
+        1      | Mon 09:10:05 | ito | Oct 12 | cough
+        3      | Mon 09:15:00 | ito | Oct 12 | cough
+        2      | Mon 09:20:00 | ito | Oct 12 | cough
+        3      | Mon 09:20:05 | ito | Oct 12 | cough
+    """
+    review = measure(table, clinician="author", is_ai=None, first_version_is_ai=True).review
+    assert (review.untouched, review.quick) == (3, 1)
+
+
 def test_clinicians_are_kept_as_a_histogram_without_ids(measure):
     table = """
         record | at        | by  | line   | rest

@@ -285,14 +285,15 @@ def test_like_records_come_as_one_whoever_saved_them(clinic, measured, monkeypat
 
 
 @pytest.mark.parametrize("rows_worth_a_probe", [0, 1000], ids=["by the index", "by reading every save"])
-def test_signing_in_a_batch_is_seen_while_the_clocks_go_forward(clinic, measured, monkeypatch, rows_worth_a_probe):
+@pytest.mark.parametrize("hour", ["03", "02"], ids=["by the new time", "by the old"])
+def test_signing_in_a_batch_is_seen_as_the_clocks_go_forward(clinic, measured, monkeypatch, rows_worth_a_probe, hour):
     monkeypatch.setattr(history, "ROWS_WORTH_A_PROBE", rows_worth_a_probe)
     monkeypatch.setattr(history.History, "_find_index", lambda *_: True)
     clinic.database.admin.execute("ALTER TABLE history ALTER recorded_at TYPE timestamp")
     clinic.configure(stored_timezone="America/New_York", clinician="author")
     clinic.add(
         {"record_id": record, "sequence": place, "recorded_at": f"2026-03-08 {time}", "author": author, "line": "x"}
-        for record, saved in enumerate(["01:59:57", "03:00:02", "03:00:30"])
+        for record, saved in enumerate(["01:59:57", f"{hour}:00:02", f"{hour}:00:30"])
         for place, (time, author) in enumerate([("01:00", "ai"), (saved, "ito")])
     )
     review = measured("2026-W10")["2026-W10"].figures.review
