@@ -14,6 +14,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def no_forking_left_over(monkeypatch):
+    """A command that is run in this process allows forking for good, which changes how later tests read."""
+    monkeypatch.setattr("monitor.source.workers._may_fork", False)
+
+
 @pytest.fixture
 def shared():
     """The folder of public data that lies beside the checkout."""
