@@ -1,7 +1,7 @@
 """Reads the history: chooses the quickest route to a selection's timelines, and answers small questions about it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing
 from datetime import UTC, datetime, timedelta
 from functools import cache, partial
 from itertools import chain
@@ -14,17 +14,7 @@ from monitor.progress import Progress, no_progress
 from monitor.source.connection import Source
 from monitor.source.history_sql import ID_HASH, NOTHING, TRUE, EarlierDrafts, HistorySql, Route, Selection
 from monitor.source.queries import query
-from monitor.source.streaming import (
-    MOST_RECORDS_AT_ONCE,
-    SETTINGS,
-    Batches,
-    Queried,
-    Rebuilt,
-    Result,
-    Stream,
-    cursor_of_instants,
-    fold_beside,
-)
+from monitor.source.streaming import SETTINGS, Batches, Queried, Rebuilt, Result, Stream, fold_beside, streamed
 from monitor.source.versions import AI, MICROSECOND, Instant, Timeline, cell_of, instant, moment
 from monitor.source.workers import in_another_process, may_fork
 from monitor.weeks import YEARS
@@ -113,18 +103,13 @@ class History:
         with closing(stream(self.source.connection)) as batches:
             return [each.authors.cells[max(each.authors.kinds.find(AI), 0)] for each in chain.from_iterable(batches)]
 
-    @contextmanager
     def close_saves(
         self, selection: Selection, times: Sequence[Instant], within: timedelta
-    ) -> Iterator[Iterator[tuple[str, str, Instant]]]:
+    ) -> AbstractContextManager[Iterator[tuple[str, str, Instant]]]:
         """The rows of history_close_saves.sql, at least for the saves made at those times or `within` before."""
         are_few = ROWS_WORTH_A_PROBE * len(times) < self._estimated_rows(selection) and self._is_indexed("stored_at")
         statement = self.sql.close_saves(selection, within, list(map(moment, times)) if are_few else None)
-        with (
-            cursor_of_instants(self.source.connection) as cursor,
-            closing(cursor.stream(statement, size=MOST_RECORDS_AT_ONCE)) as rows,  # type: ignore[type-var]
-        ):
-            yield rows
+        return streamed(self.source.connection, statement)
 
     def unplaced_rows(self) -> int:
         return int(self._fetch(query("history_unplaced", versions=self._versions, earliest=EARLIEST))[0][0])

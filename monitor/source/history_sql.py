@@ -125,6 +125,7 @@ class HistorySql:
     def close_saves(self, selection: Selection, within: timedelta, times: Iterable[datetime] | None) -> Composed:
         """With `times`, only the versions stored at one of those, or just before, are read."""
         versions = self.versions()
+        is_no_draft = SQL("NOT is_ai") if self.history.is_ai else query("history_not_first", versions=versions)
         if times is not None:
             # Soon after the clocks change, a row may have been stored by the old time or by the new.
             stored = (self.as_stored(time - back) + back for time in times for back in (timedelta(), ZONE_SLACK))
@@ -134,9 +135,7 @@ class HistorySql:
             "history_close_saves",
             versions=versions,
             selected=self.between(selection.since, selection.until),
-            is_no_draft=SQL("NOT is_ai")
-            if self.history.is_ai
-            else query("history_not_first", versions=self.versions()),
+            is_no_draft=is_no_draft,
             within=within,
         )
 

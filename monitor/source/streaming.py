@@ -7,7 +7,7 @@ steps for one record after another, since the processor stays with one piece of 
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache, partial
@@ -17,7 +17,7 @@ from typing import Any, Protocol, TypeVar
 
 import psycopg
 from psycopg import postgres, pq
-from psycopg.sql import SQL, Composable
+from psycopg.sql import SQL, Composable, Composed
 
 from monitor.source.history_sql import LOT
 from monitor.source.snapshot import Snapshot
@@ -78,7 +78,7 @@ class Queried:
         at_once = min(MOST_BYTES_AT_ONCE // (self.largest_record + 1) + 1, MOST_RECORDS_AT_ONCE)
         alike = _Alike()
         connection.execute(SETTINGS)
-        with cursor_of_instants(connection) as cursor, closing(cursor.stream(self.statement, size=at_once)) as rows:  # type: ignore[type-var]
+        with streamed(connection, self.statement, at_once) as rows:
             while batch := list(islice(rows, at_once)):
                 yield self._timelines(batch, alike)
                 if len(alike.seen) + len(alike.clinicians) >= MOST_ALIKE_HELD:
@@ -141,13 +141,17 @@ class Rebuilt:
                 yield batch
 
 
-def cursor_of_instants(connection: psycopg.Connection) -> psycopg.Cursor:
-    """A cursor that gives each time as an Instant."""
-    cursor = connection.cursor(binary=True)
-    as_whole_number = cursor.adapters.get_loader(postgres.types["int8"].oid, pq.Format.BINARY)
-    assert as_whole_number
-    cursor.adapters.register_loader("timestamptz", as_whole_number)
-    return cursor
+@contextmanager
+def streamed(
+    connection: psycopg.Connection, statement: bytes | Composed, at_once: int = MOST_RECORDS_AT_ONCE
+) -> Iterator[Iterator[Any]]:
+    """The statement's rows, with each time as an Instant. Leaving the block cancels what is unread."""
+    with connection.cursor(binary=True) as cursor:
+        as_whole_number = cursor.adapters.get_loader(postgres.types["int8"].oid, pq.Format.BINARY)
+        assert as_whole_number
+        cursor.adapters.register_loader("timestamptz", as_whole_number)
+        with closing(cursor.stream(statement, size=at_once)) as rows:  # type: ignore[type-var]
+            yield rows
 
 
 def fold_beside(snapshot: Snapshot, stream: Stream, fold: Callable[[Iterator[list[Timeline]]], Result]) -> Result:
@@ -169,7 +173,12 @@ _cell = lru_cache(maxsize=30_000)(cell_of)
 @lru_cache(maxsize=30_000)
 def _clinicians(names: bytes) -> Clinicians:
     """The tally keeps a clinician's name for every week, so equal names are made one object."""
-    return ((tuple(map(intern, names[:-1].decode().split("\0"))), 1),)
+    return ((tuple(map(intern, _split(names))), 1),)
+
+
+def _split(names: bytes) -> list[str]:
+    """Reads what `history_sql._ended` writes."""
+    return names[:-1].decode().split("\0")
 
 
 def _in_batches(timelines: Iterable[Timeline]) -> Batches:
@@ -186,7 +195,7 @@ def _in_batches(timelines: Iterable[Timeline]) -> Batches:
 
 def _compressed(authors: Authors, names: bytes | None, times: list[Instant], copies: int) -> list[Timeline]:
     """From a row of history_alike.sql, which has one name for each record, since one clinician made all its saves."""
-    records, versions = Counter(names[:-1].decode().split("\0") if names else ()), len(authors.kinds)
+    records, versions = Counter(_split(names) if names else ()), len(authors.kinds)
     clinicians = [((intern(name),) * versions, own) for name, own in records.items()]
     return _copies(authors, times[0], times[1], copies, clinicians)
 

@@ -272,7 +272,7 @@ def test_a_large_history_in_local_time_is_known_to_be_large(clinic, monkeypatch)
         assert len(meter.history.fold_in_parts(selection, list)) == 2
 
 
-def test_like_records_come_as_one_whoever_saved_them(clinic, measured, monkeypatch):
+def test_like_records_come_as_one_whoever_saved_them(clinic, monkeypatch):
     monkeypatch.setattr(history, "ROWS_WORTH_COMPRESSING", 0)
     for clinician, records in {"ito": 7, "lee": 5}.items():
         clinic.week(WEEK, records, save={"author": clinician})
